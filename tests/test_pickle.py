@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+import threading
 from pathlib import Path
 
 import pytest
@@ -60,3 +61,18 @@ def test_a_newer_format_is_named():
 def test_a_pickle_holds_no_tables(primes):
     K = KummerLine(kummer.GF((int(primes["bsidh_example2"]["p"]), 2)), 6)
     assert len(pickle.dumps(KummerLineIsogeny(K, K.torsion_basis(76667)[0], 76667))) < 1000
+
+
+class Locked(KummerLine):
+    def __getstate__(self):
+        return self.label
+
+    def __setstate__(self, label):
+        self.label, self.lock = label, threading.Lock()
+
+
+def test_a_subclass_may_choose_its_state():
+    K = Locked(kummer.GF(419), 6)
+    K.__setstate__("start")
+    clone = pickle.loads(pickle.dumps(K))
+    assert clone == K and clone.label == "start" and clone.lock is not K.lock

@@ -1,70 +1,131 @@
 """Rebuilds pickled objects. Stored pickles name `restore`, so it never moves.
 
-Version 1 has these kinds, where an element is its list of coefficients, low to high:
-
-field        p, modulus, name of the generator
-element      field, element
-line         field, A, C
-point        line, X, Z
-cyclic       domain, kernel, degree, threshold
-composite    the isogenies, first to last, and for each whether `factors()` splits it
-isomorphism  domain, codomain, r, s for x -> (x - r)/s
-dual         the isogeny of which it is the dual
-custom       nothing: a subclass of `KummerLineIsogeny_Generic` that keeps its own state
+A pickle holds a class, the format's version, a kind, and the data that `_KINDS` lists for it. An
+element of a line, a point or an isomorphism is its list of coefficients, low to high.
 """
 
 from __future__ import annotations
 
 import copyreg
+import functools
+import importlib
 from typing import Any
 
-from kummer import _native
+from kummer._native import GF, KummerLine, KummerLineIsogeny, KummerLineIsogeny_Generic, KummerPoint
+
+VERSION = 1
+
+_ISOGENY = "kummer.KummerLineIsogeny_Generic"
+# Each kind's base class, and its data.
+_KINDS = {
+    "field": ("kummer.GF", "p, a modulus and the generator's name"),
+    "element": ("kummer.FieldElement", "a field and coefficients"),
+    "line": ("kummer.KummerLine", "a field, A and C"),
+    "point": ("kummer.KummerPoint", "a line, X and Z"),
+    "cyclic": (_ISOGENY, "a domain, a kernel, a degree and a threshold"),
+    "composite": (_ISOGENY, "isogenies, first to last, and for each whether factors() splits it"),
+    "isomorphism": (_ISOGENY, "two lines, and r and s for an isomorphism x -> (x - r)/s"),
+    "dual": (_ISOGENY, "the one isogeny of which it is the dual"),
+    "custom": (_ISOGENY, "nothing, since a subclass keeps its own state"),
+    "csidh": ("kummer.csidh.CSIDH", "the arguments of CSIDH"),
+    "binary": ("kummer.binary.BinaryLine", "the arguments of BinaryLine"),
+    "theta": ("kummer.theta.ThetaLine", "the arguments of ThetaLine"),
+    "sidh": ("kummer.sike.SIDH", "a name"),
+    "sike": ("kummer.sike.SIKE", "a name"),
+    "sage cyclic": ("kummer.sage._isogeny.Cyclic", "a point and its order"),
+    "sage composite": ("kummer.sage._isogeny.Composite", "a list of morphisms, first to last"),
+}
 
 
 def reduce(value: Any, version: int, kind: str, data: Any) -> tuple[Any, ...]:
-    """What `value.__reduce__()` returns; the state is that of a subclass."""
-    state = getattr(value, "__dict__", None) or None
-    names = copyreg._slotnames(type(value))  # type: ignore[attr-defined]
-    slots = {name: getattr(value, name) for name in names if hasattr(value, name)}
-    return restore, (type(value), version, kind, data), (state, slots) if slots else state
+    """What `value.__reduce__()` returns."""
+    return restore, (type(value), version, kind, data), _state(value, _base(kind))
 
 
 def restore(cls: Any, version: int, kind: str, data: Any) -> Any:
     """The object of class `cls` that `data` defines."""
-    if version != 1:
-        raise ValueError(f"this pickle has format {version!r}: it needs a newer kummer")
+    if not isinstance(version, int) or version < 1 or not isinstance(kind, str):
+        raise ValueError("this pickle is damaged: it lacks a version or a kind")
+    if version > VERSION:
+        raise ValueError(f"this pickle has format {version}: it needs a newer kummer")
+    if kind not in _KINDS:
+        raise ValueError(f"this pickle has the unknown kind {kind!r}: it may need a newer kummer")
+    if not (isinstance(cls, type) and issubclass(cls, _base(kind))):
+        raise TypeError(f"this pickle is damaged: its class is not a {_base(kind).__name__}")
+    if (value := _build(cls, kind, data)) is None:
+        raise ValueError(f"this pickle is damaged: its kind, {kind!r}, holds {_KINDS[kind][1]}")
+    return value
+
+
+def _build(cls: Any, kind: str, data: Any) -> Any:
+    """The object, or None if `data` has another form. The constructors check the mathematics."""
     match kind, data:
-        case "field", (p, modulus, name):
-            return _native.GF((p, len(modulus) - 1), name or None, modulus)
-        case "element", (field, coefficients):
+        case "field", (p, [*modulus], str(name)):
+            return GF((p, len(modulus) - 1), name or None, modulus)
+        case "element", (GF() as field, [*coefficients]):
             return field(coefficients)
         case "line", (field, A, C):
             line = _blank(cls)
-            _native.KummerLine.__init__(line, field, (A, C))
+            KummerLine.__init__(line, field, (A, C))
             return line
-        case "point", (line, X, Z):
+        case "point", (KummerLine() as line, X, Z):
             point = _blank(cls)
-            _native.KummerPoint.__init__(point, line, (X, Z))
+            KummerPoint.__init__(point, line, (X, Z))
             return point
-        case "cyclic", (domain, kernel, degree, threshold):
-            isogeny = _blank(cls)
-            isogeny._init_cyclic(domain, kernel, degree, threshold)
-            return isogeny
-        case "composite", (parts, split):
+        case "cyclic", (domain, kernel, degree, None | int() as threshold):
+            if threshold is None or 0 <= threshold < 2**64:
+                isogeny = _blank(cls)
+                isogeny._init_cyclic(domain, kernel, degree, threshold)
+                return isogeny
+        case "composite", ([*parts], [*split]) if len(parts) == len(split):
             isogeny = _blank(cls)
             isogeny._init_composite(parts, split)
             return isogeny
-        case "isomorphism", (domain, codomain, r, s):
+        case "isomorphism", (KummerLine() as domain, codomain, r, s) if cls is KummerLineIsogeny:
             for isomorphism in domain.isomorphisms_to(codomain):
-                if isomorphism.__reduce__()[1][3][2:] == (r, s):
+                if _stored(isomorphism)[1][2:] == (r, s):
                     return isomorphism
-        case "dual", (isogeny,):
-            return isogeny.dual()
+        case "dual", (KummerLineIsogeny_Generic() as original,) if cls is KummerLineIsogeny:
+            if _stored(original)[0] not in ("composite", "custom"):
+                return original.dual()
         case "custom", ():
             return _blank(cls)
-    raise ValueError(f"this pickle does not define a kummer object of kind {kind!r}")
+        case "csidh" | "binary" | "theta", (_, *_):
+            value = object.__new__(cls)
+            _base(kind).__init__(value, *data)
+            return value
+        case ("sidh" | "sike", (_,)) | ("sage cyclic", (_, _)):
+            return cls(*data)
+        case "sage composite", ([*parts],):
+            return importlib.import_module(cls.__module__)._compose(parts)
+    return None
+
+
+@functools.cache
+def _base(kind: str) -> Any:
+    module, _, name = _KINDS[kind][0].rpartition(".")
+    return getattr(importlib.import_module(module), name)
+
+
+def _stored(isogeny: Any) -> Any:
+    """The kind and the data of an isogeny, whatever a subclass's `__reduce__` says."""
+    return KummerLineIsogeny_Generic.__reduce__(isogeny)[1][2:]
 
 
 def _blank(cls: Any) -> Any:
     """An uninitialised instance, made by the nearest native base: `cls.__new__` may want more."""
     return next(base for base in cls.__mro__ if base.__module__ == "kummer").__new__(cls)
+
+
+def _state(value: Any, base: type) -> Any:
+    """What a subclass of `base` adds to it."""
+    cls = type(value)
+    if cls is base:
+        return None
+    if getattr(cls, "__getstate__", None) is not getattr(object, "__getstate__", None):
+        return value.__getstate__()
+    slot_names = copyreg._slotnames  # type: ignore[attr-defined]
+    added = (name for name in slot_names(cls) if name not in getattr(base, "__slots__", ()))
+    slots = {name: getattr(value, name) for name in added if hasattr(value, name)}
+    state = getattr(value, "__dict__", None) or None
+    return (state, slots) if slots else state
