@@ -64,6 +64,23 @@ def test_formulas_and_duals(E):
         assert phi.dual()(phi(R)) == phi.degree() * R
 
 
+@pytest.mark.parametrize(
+    ("p", "invariants", "x"),
+    [
+        (3, [1, 0], 0),  # The dual's kernel is x = 0.
+        (5, [0, 1], 0),
+        (3, [1, 2, 0, 1, 1], 0),
+        (13, [0, 0, 2, 5, 0], 6),  # p = 4N + 5, just too small for Sage's own dual.
+        (37, [0, 0, 17, 0, 0], 0),  # Stark's method fails on these two.
+        (37, [0, 35], 28),
+    ],
+)
+def test_duals_in_small_characteristic(p, invariants, x):
+    E = EllipticCurve(GF(p), invariants)
+    phi = isogeny(E, E.lift_x(GF(p)(x)))
+    assert phi.dual() * phi == E.scalar_multiplication(phi.degree())
+
+
 def test_the_dual_is_inseparable_when_p_divides_the_degree():
     F = GF(9, "t", modulus=[1, 0, 1])
     E = EllipticCurve(F, [0, F.gen(), 0, 1, 0])
@@ -127,9 +144,28 @@ def test_points_of_an_extension():
 
 def test_copies_and_pickles():
     phi = -isogeny(E419, 12 * G)
-    stored = pickle.loads((Path(__file__).parent / "data" / "sage_isogeny.pickle").read_bytes())
-    for twin in copy.copy(phi), copy.deepcopy(phi), pickle.loads(pickle.dumps(phi)), stored:
+    for twin in copy.copy(phi), copy.deepcopy(phi), pickle.loads(pickle.dumps(phi)):
         assert twin == phi and twin(G) == phi(G)
+
+
+def test_a_stored_pickle():
+    """Sage's own curves are unequal across its versions, so this compares coordinates."""
+    stored = pickle.loads((Path(__file__).parent / "data" / "sage_isogeny.pickle").read_bytes())
+    expected = -velu(12 * G)
+    assert [*map(int, stored.codomain().ainvs())] == [*map(int, expected.codomain().ainvs())]
+    assert [*map(int, stored(G))] == [*map(int, expected(G))]
+    assert [*map(int, stored.dual()(stored(G)))] == [*map(int, 35 * G)]
+
+
+def test_a_pickle_from_another_version_of_sage(monkeypatch):
+    phi = isogeny(E419, 12 * G)
+    phi = -velu(phi(35 * G)) * phi
+    stored = pickle.dumps(phi)
+    with monkeypatch.context() as patch:
+        patch.setattr(type(EllipticCurve), "get_version", lambda *_: (99, 0))
+        loaded = pickle.loads(stored)
+        assert loaded.domain() == EllipticCurve(GF(419), [1, 0]) != E419
+        assert loaded.codomain().ainvs() == phi.codomain().ainvs() and loaded.degree() == 420
 
 
 def test_bad_input():

@@ -10,6 +10,7 @@ from sage.misc.misc_c import prod
 from sage.rings.fraction_field_element import FractionFieldElement
 from sage.rings.polynomial.polynomial_ring_constructor import PolynomialRing
 from sage.schemes.elliptic_curves.constructor import EllipticCurve
+from sage.schemes.elliptic_curves.ell_curve_isogeny import compute_isogeny_bmss
 
 from ._points import multiply
 
@@ -57,6 +58,19 @@ def twist_kernel(E: Any, prime: Any, order: Any) -> Any:
     return polynomial(d * polynomial.parent().gen()).monic()
 
 
+def series_kernel(E: Any, prime: Any, origin: Any) -> Any:
+    """The kernel polynomial of the dual of a normalised step from `origin` onto E, for a large p.
+
+    Sage's own `dual` uses Stark's method at small degrees, which fails on some curves with j = 0.
+    """
+    start, end = (
+        EllipticCurve(E.base_ring(), [-C.c4() * u**4 / 48, -C.c6() * u**6 / 864])
+        for C, u in [(E, 1), (origin, prime)]
+    )
+    polynomial = compute_isogeny_bmss(start, end, prime)
+    return polynomial(polynomial.parent().gen() + E.b2() / 12)
+
+
 def x_map(E: Any, kernel: Any) -> Any:
     """X = N*x - sum(x_Q) - c'*D'/D - 2*c*(D'/D)', for c the cubic of the completed square.
 
@@ -87,3 +101,14 @@ def maps(E: Any, X: Any) -> tuple[Any, Any]:
 
     top = lift(slope.numerator(), 1) + lift(offset.numerator() * (bottom // offset.denominator()))
     return fraction(lift(X.numerator()), lift(X.denominator())), fraction(top, lift(bottom))
+
+
+def unscaling(E: Any, N: Any) -> tuple[Any, ...]:
+    """The (u, r, s, t) that turns the normalised isogeny with kernel E[N] into [N].
+
+    Its x is x + O(1/x), while N^2 * x([N]P) = x - (N^2 - 1)*b2/12 + O(1/x). N is prime to p, so
+    that fraction has a value in characteristic 3 too.
+    """
+    F, a1, a3 = E.base_ring(), E.a1(), E.a3()
+    u, r = F(N), F((N**2 - 1) / 12) * E.b2()
+    return u, r, a1 * (u - 1) / 2, (a3 * (u**3 - 1) - r * a1) / 2

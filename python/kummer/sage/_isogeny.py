@@ -200,24 +200,27 @@ class Cyclic(_Native):
     def dual(self) -> Any:
         """The dual: native if its kernel is rational, and else Sage's, step by step."""
         E, N = self._domain, self._degree
-        p = E.base_ring().characteristic()
         try:
             back = Cyclic(self(torsion_basis(E, N, self._kernel)[1]), N)
         except ValueError:
             if len(self.steps) > 1:
                 return Composite.from_factors([step.dual() for step in reversed(self.steps)])
-            if N == p:
+            if N == E.base_ring().characteristic():
                 back = EllipticCurveHom_frobenius(self._codomain)
-            elif N > 2 and (E.base_ring().order() + 1) % N == 0:
-                kernel = _formulas.twist_kernel(self._codomain, N, E.order())
-                back = EllipticCurveIsogeny(self._codomain, kernel, check=False)
-            elif p > 4 * N + 4:
-                return EllipticCurveIsogeny(E, self._kernel).dual()
-            else:
-                back = self._codomain.isogeny(self.push_subgroup(E.division_polynomial(N).monic()))
-        if p == 3 or p == N:
-            return find_post_isomorphism(back * self, E.scalar_multiplication(N)) * back
-        return next(u for u in back.codomain().isomorphisms(E) if u.scaling_factor() == N) * back
+                return find_post_isomorphism(back * self, E.scalar_multiplication(N)) * back
+            back = EllipticCurveIsogeny(self._codomain, self._dual_kernel(), check=False)
+        return WeierstrassIsomorphism(back.codomain(), _formulas.unscaling(E, N), E) * back
+
+    def _dual_kernel(self) -> Any:
+        """The dual's kernel polynomial, at a prime degree other than p."""
+        E, N, F = self._domain, self._degree, self._domain.base_ring()
+        if N > 2 and (F.order() + 1) % N == 0:
+            return _formulas.twist_kernel(self._codomain, N, E.order())
+        if N > 2 and F.characteristic() > 4 * N + 4:
+            return _formulas.series_kernel(self._codomain, N, E)
+        kernel = self.push_subgroup(E.division_polynomial(N).monic())
+        # Sage gives the polynomial 1 where the image is x = 0.
+        return kernel if kernel.degree() else kernel.parent().gen()
 
 
 class Composite(_Native, EllipticCurveHom_composite):  # type: ignore[misc]
@@ -275,7 +278,8 @@ class Composite(_Native, EllipticCurveHom_composite):  # type: ignore[misc]
 
     def dual(self) -> Any:
         """The dual, which ends exactly on the domain."""
-        return _compose([part for phi in reversed(self._phis) for part in pieces(phi.dual())])
+        parts = [part for phi in reversed(self._phis) for part in pieces(phi.dual())]
+        return Composite.from_factors(parts)
 
 
 def _steps(piece: Any) -> tuple[Any, ...]:
@@ -283,4 +287,19 @@ def _steps(piece: Any) -> tuple[Any, ...]:
 
 
 def _compose(parts: Any) -> Any:
-    return Composite.from_factors(parts)
+    """A stored composite."""
+    return Composite.from_factors([phi for part in parts for phi in _renewed(part)])
+
+
+def _renewed(phi: Any) -> list[Any]:
+    """phi between this Sage's curves: one that another version stored equals none of them."""
+    ends = phi.domain(), phi.codomain()
+    start, end = (EllipticCurve(E.base_ring(), E.a_invariants()) for E in ends)
+    if (start, end) == ends:
+        return [phi]
+    if isinstance(phi, Cyclic):
+        return [Cyclic(point(start, coordinates(phi._kernel)), phi.degree())]
+    if isinstance(phi, WeierstrassIsomorphism):
+        return [WeierstrassIsomorphism(start, phi.tuple())]
+    same = (1, 0, 0, 0)
+    return [WeierstrassIsomorphism(None, same, ends[0]), phi, WeierstrassIsomorphism(ends[1], same)]
