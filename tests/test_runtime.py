@@ -1,8 +1,9 @@
-"""Threads, fork, Ctrl-C and long chains."""
+"""Threads, fork, Ctrl-C and the command."""
 
 import multiprocessing
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -31,12 +32,22 @@ def test_results_do_not_depend_on_the_number_of_threads(job, threads):
     assert results[0] == results[1] == results[2]
 
 
-def test_python_threads_share_an_isogeny(primes):
-    K = KummerLine(kummer.GF((int(primes["sqisign_p6983"]["p"]), 2)), 6)
-    phi = KummerLineIsogeny(K, K.torsion_basis(6983)[0], 6983)
-    points = [K.random_point() for _ in range(64)]
+def test_eight_python_threads_share_an_isogeny(GF, primes):
+    # The kernel lies in GF(p), so the threads also race to build the chain over GF(p^2).
+    p, degree = int(primes["sqisign_p6983"]["p"]), 107 * 6983
+    K = KummerLine(GF((p, 2), "i", modulus=[1, 0, 1]), 6)
+    kernel = next(P for x in range(2, 99) if (P := (p + 1) // degree * K(x)).has_order(degree))
+    points, start = [K.random_point() for _ in range(8)], threading.Barrier(8)
+
+    # No field element is asked for: Sage's belong to PARI, which serves one thread only.
+    def use(phi, xP):
+        images = [phi(xP), *phi.evaluate(points), phi.dual()(phi(xP))]
+        return images, phi.factors(), hash(phi), phi.codomain()
+
+    shared, alone = (KummerLineIsogeny(K, kernel, degree) for _ in range(2))
     with ThreadPoolExecutor(8) as pool:
-        assert list(pool.map(phi, points)) == phi.evaluate(points)
+        results = list(pool.map(lambda xP: (start.wait(60), use(shared, xP))[1], points))
+    assert results == [use(alone, xP) for xP in points]
 
 
 @pytest.mark.filterwarnings("ignore:.*fork")
@@ -79,17 +90,6 @@ for threads in (1, 2):
 def test_ctrl_c_leaves_the_session_usable(imports):
     command = [sys.executable, "-c", INTERRUPTED.format(imports=imports)]
     assert subprocess.check_output(command, text=True, timeout=300) == "interrupted True\n" * 6
-
-
-def test_a_chain_of_100000_steps():
-    K = KummerLine(kummer.GF(419), 0)
-    loop = KummerLineIsogeny(K, K(178), 3)
-    loop = loop.dual() * loop
-    phi = loop
-    for _ in range(49_999):
-        phi = loop * phi
-    assert phi.degree() == 3**100_000 and len(phi.factors()) == 100_000
-    assert phi(K(10)) == pow(3, 50_000, 420) * K(10)
 
 
 @pytest.mark.parametrize(("command", "expected"), [("demo", "its dual"), ("bench", "FESTA-128")])

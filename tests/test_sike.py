@@ -151,7 +151,7 @@ def test_malformed_public_keys_are_refused_by_index(policy):
         (lambda s, d: s.decapsulate(bytes(346), bytes(374)), ValueError, "secret key has 346"),
         (lambda s, d: s.decapsulate(bytes(374), b""), ValueError, "ciphertext has 0"),
         (lambda s, d: s.keygen_batch(-1), ValueError, "negative"),
-        (lambda s, d: s.keygen_batch(10**30), ValueError, "limit of 1048576"),
+        (lambda s, d: s.keygen_batch(10**30), ValueError, "limit of 4194304"),
         (lambda s, d: s.keygen_batch(2.0), TypeError, "integer"),
         (lambda s, d: s.keygen_batch(2, [bytes(44)]), ValueError, "2 operations, and has 1"),
         (lambda s, d: s.encapsulate_batch(bytes(330)), TypeError, "list of bytes"),

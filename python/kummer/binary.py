@@ -15,6 +15,7 @@ import operator
 from collections.abc import Iterable
 from typing import Any, SupportsIndex
 
+from kummer._native import _batch
 from kummer._native import binary as _native
 
 __all__ = ["BBK251", "BEd251", "BKL251", "BinaryLine"]
@@ -60,7 +61,7 @@ class BKL251:
         >>> BKL251.multiply_batch([2, 3], [BKL251.base] * 2)[1] == BKL251.multiply_base(3)
         True
         """
-        return _native.multiply_batch(list(ns), list(xs), bitsliced=False)
+        return _native.multiply_batch(_batch(ns, "scalars"), _batch(xs, "points"), bitsliced=False)
 
     @staticmethod
     def private_key() -> bytes:
@@ -148,7 +149,7 @@ class BBK251:
         >>> BBK251.multiply_batch([1, 0], [BKL251.base] * 2) == [BKL251.base, bytes(32)]
         True
         """
-        return _native.multiply_batch(list(ns), list(xs), bitsliced=True)
+        return _native.multiply_batch(_batch(ns, "scalars"), _batch(xs, "points"), bitsliced=True)
 
     @staticmethod
     def lanes() -> int:

@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import Any, SupportsIndex, TypeVar, overload
 
 from kummer._csidh_curves import coefficient
+from kummer._native import _batch
 from kummer._native import csidh as _native
 
 __all__ = ["CSIDH"]
@@ -41,7 +42,7 @@ def _ordered(values: _T, what: str) -> _T:
 
 
 def _keys(values: Iterable[_Bytes], kind: str) -> list[bytes | bytearray]:
-    keys = enumerate(_ordered(values, f"the {kind} keys"))
+    keys = enumerate(_batch(_ordered(values, f"the {kind} keys"), f"{kind} keys"))
     return [_bytes(key, f"the {kind} key at index {i}") for i, key in keys]
 
 

@@ -96,11 +96,8 @@ impl Factored {
     }
 }
 
-/// The prime factors of `n` that trial division finds, ascending, and what is left of `n`.
-///
-/// # Errors
-/// If `n` is zero or has more than [`MAX_FACTORED_BITS`] bits.
-pub fn trial_division(n: &BigUint) -> Result<(Vec<(u64, u32)>, BigUint)> {
+/// Refuses what [`trial_division`] does, for a caller with long work to do first.
+pub(crate) fn check_factorable(n: &BigUint) -> Result<()> {
     if n.is_zero() {
         return Err(Error::invalid("0 has no factorisation"));
     }
@@ -108,6 +105,15 @@ pub fn trial_division(n: &BigUint) -> Result<(Vec<(u64, u32)>, BigUint)> {
         let what = format!("an integer of {} bits to factor", n.bits());
         return Err(Error::limit(what, format!("{MAX_FACTORED_BITS} bits")));
     }
+    Ok(())
+}
+
+/// The prime factors of `n` that trial division finds, ascending, and what is left of `n`.
+///
+/// # Errors
+/// If `n` is zero or has more than [`MAX_FACTORED_BITS`] bits.
+pub fn trial_division(n: &BigUint) -> Result<(Vec<(u64, u32)>, BigUint)> {
+    check_factorable(n)?;
     let mut found = BTreeMap::new();
     let mut rest = n.clone();
     for &prime in &*SMALL_PRIMES {

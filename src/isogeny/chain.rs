@@ -48,6 +48,7 @@ impl<E: Clone + Send + Sync + 'static> Chain<E> {
         if plan.steps.is_empty() && !f.is_zero(&P.Z) {
             return Err(wrong_order());
         }
+        plan.check_memory(f)?;
         let mut chain = Self {
             steps: Vec::with_capacity(plan.steps.len()),
             codomain: domain.clone(),

@@ -20,6 +20,8 @@ pub const MAX_PRIME_DEGREE: u64 = 1 << 37;
 pub const MAX_VELU_DEGREE: u64 = 1 << 22;
 /// How many plans are remembered.
 const CACHED_PLANS: usize = 256;
+/// Tables of fewer bytes than this are built without asking first.
+const WORTH_RESERVING: u64 = 1 << 26;
 
 /// How one step is computed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -47,6 +49,8 @@ pub struct Plan {
     threshold: Option<u64>,
     pub(super) steps: Vec<PlannedStep>,
     pub(super) strategy: Strategy,
+    /// About how many field elements are held at once while the chain is computed.
+    peak_elements: u64,
 }
 
 impl Plan {
@@ -110,11 +114,15 @@ impl Plan {
             None => (step.degree / 2 * doubling, step.estimate.image),
         };
         let strategy = Strategy::optimal(&steps.iter().map(weigh).collect::<Vec<_>>());
+        // The largest step needs as much again while it is built.
+        let tables = steps.iter().map(PlannedStep::table_elements);
+        let peak_elements = tables.clone().sum::<u64>() + tables.max().unwrap_or(0);
         Ok(Self {
             degree,
             threshold,
             steps,
             strategy,
+            peak_elements,
         })
     }
 
@@ -139,6 +147,21 @@ impl Plan {
     pub fn cost(&self) -> u64 {
         let steps = self.steps.iter().map(|step| &step.estimate);
         self.strategy.cost() + steps.map(|cost| cost.setup + cost.units).sum::<u64>()
+    }
+
+    /// Asks the system for the memory that the chain's tables take over `f`, and gives it back. A
+    /// refusal in the middle of the work would abort the process.
+    pub(super) fn check_memory<F: Field>(&self, f: &F) -> Result<()> {
+        let limbs = f.degree() as u64 * f.characteristic().bits().div_ceil(64);
+        let bytes = (8 * limbs).max(size_of::<F::Elem>() as u64) * self.peak_elements;
+        if bytes < WORTH_RESERVING {
+            return Ok(());
+        }
+        let mut trial = Vec::<u8>::new();
+        let granted = trial.try_reserve_exact(bytes.try_into().unwrap_or(usize::MAX));
+        std::hint::black_box(&mut trial);
+        let mebibytes = bytes >> 20;
+        granted.map_err(|_| Error::OutOfMemory { mebibytes })
     }
 
     /// P times the degrees of the steps in `range`, or (0 : 0) if its order is too small for that.
@@ -185,6 +208,14 @@ impl PlannedStep {
             estimate,
             multiplier,
         })
+    }
+
+    /// About how many field elements the step keeps; √élu's factor is measured.
+    fn table_elements(&self) -> u64 {
+        match self.method {
+            Method::SqrtVelu => 15 * self.degree.isqrt(),
+            _ => self.degree,
+        }
     }
 }
 

@@ -1,9 +1,6 @@
 //! How a Python call enters the mathematics, and how its errors come back.
 
-use std::sync::OnceLock;
-
-use num_bigint::{BigInt, BigUint, Sign};
-use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::exceptions::{PyMemoryError, PyValueError};
 use pyo3::prelude::*;
 
 use crate::runtime::{self, Error};
@@ -13,7 +10,10 @@ const WORTH_DETACHING: u64 = 50_000;
 
 impl From<Error> for PyErr {
     fn from(error: Error) -> Self {
-        PyValueError::new_err(error.to_string())
+        match error {
+            Error::OutOfMemory { .. } => PyMemoryError::new_err(error.to_string()),
+            _ => PyValueError::new_err(error.to_string()),
+        }
     }
 }
 
@@ -30,60 +30,7 @@ pub fn compute<T: Send>(
     py.detach(|| runtime::interruptible(|| Python::attach(|py| py.check_signals()), work))
 }
 
-/// A `TypeError` that names what was expected and the type that came.
-pub fn type_error(expected: &str, value: &Bound<PyAny>) -> PyErr {
-    match value.get_type().name() {
-        Ok(name) => PyTypeError::new_err(format!("expected {expected}, not {name}")),
-        Err(error) => error,
-    }
-}
-
-/// `n`, which the message calls `what`, if it is at least 1.
-pub fn positive(n: BigInt, what: &str) -> PyResult<BigUint> {
-    match n.into_parts() {
-        (Sign::Plus, n) => Ok(n),
-        _ => Err(PyValueError::new_err(format!("{what} must be positive"))),
-    }
-}
-
-/// The state of an object that is built by `__init__`, so that a subclass may take other arguments.
-pub struct State<T>(OnceLock<T>);
-
-impl<T> State<T> {
-    pub fn empty() -> Self {
-        Self(OnceLock::new())
-    }
-
-    pub fn new(value: T) -> Self {
-        Self(value.into())
-    }
-
-    pub fn peek(&self) -> Option<&T> {
-        self.0.get()
-    }
-
-    #[inline]
-    pub fn get(&self) -> PyResult<&T> {
-        let message = "the object is not initialised: a subclass must call super().__init__(...)";
-        self.peek().ok_or_else(|| PyTypeError::new_err(message))
-    }
-
-    pub fn set(&self, value: T) -> PyResult<()> {
-        let message = "the object is immutable, and cannot be initialised again";
-        self.0.set(value).map_err(|_| PyTypeError::new_err(message))
-    }
-}
-
-/// The value in `cell`, made if need be. No lock is held meanwhile, as `make` may run Python code.
-pub fn cached<T>(cell: &OnceLock<T>, make: impl FnOnce() -> PyResult<T>) -> PyResult<&T> {
-    if let Some(value) = cell.get() {
-        return Ok(value);
-    }
-    let value = make()?;
-    Ok(cell.get_or_init(|| value))
-}
-
-/// A flag, read as Python's `if` reads it.
-pub fn truth(value: &Bound<PyAny>) -> PyResult<bool> {
-    value.is_truthy()
+/// [`compute`], for fallible work that is never quick.
+pub fn long<T: Send>(py: Python, work: impl FnOnce() -> crate::Result<T> + Send) -> PyResult<T> {
+    Ok(compute(py, u64::MAX, work)??)
 }

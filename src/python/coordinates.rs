@@ -5,8 +5,9 @@ use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyInt, PyList, PyString, PyTuple};
 
+use super::Object;
 use super::field::{Base, is_sage_object, sage_module};
-use super::line::{LineData, Object};
+use super::line::LineData;
 use super::point::KummerPoint;
 use crate::engine::AnyPoint;
 use crate::field::{Arithmetic, Packed};
@@ -64,7 +65,7 @@ pub fn point(line: &LineData, value: &Object) -> PyResult<AnyPoint> {
 fn adopt(line: &LineData, point: &Bound<KummerPoint>) -> PyResult<AnyPoint> {
     let (py, (theirs, P)) = (point.py(), point.get().parts()?);
     let lift = |element| line.base.element(&theirs.base.object(py, element)?);
-    if !line.same(py, theirs)? && lift(theirs.line.a()).is_ok_and(|a| &a == line.line.a()) {
+    if !line.same(theirs) && lift(theirs.line.a()).is_ok_and(|a| &a == line.line.a()) {
         return Ok(Point {
             X: lift(&P.X)?,
             Z: lift(&P.Z)?,

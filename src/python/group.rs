@@ -4,7 +4,8 @@ use num_bigint::{BigInt, BigUint};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use super::call::{compute, positive};
+use super::arguments::positive;
+use super::call::{compute, long};
 use super::field::sage_module;
 use super::line::LineData;
 use crate::engine::AnyPoint;
@@ -19,7 +20,9 @@ pub fn exponent_multiple(
     given: Option<BigInt>,
 ) -> PyResult<BigUint> {
     if let Some(given) = given {
-        return positive(given, "a multiple of the order");
+        let given = positive(given, "a multiple of the order")?;
+        integer::check_factorable(&given)?;
+        return Ok(given);
     }
     let line = &data.line;
     if let Some(exponents) = compute(py, u64::MAX, || line.supersingular_exponents())? {
@@ -49,6 +52,7 @@ pub fn order(
     P: &AnyPoint,
     multiple: &BigUint,
 ) -> PyResult<Option<BigUint>> {
+    integer::check_factorable(multiple)?;
     let line = &data.line;
     let kills = |m: &BigUint| line.field().is_zero(&line.multiply(P, m).Z);
     let search = || {
@@ -65,7 +69,7 @@ pub fn order(
         let is_settled = rest.bits() == 1 || kills(&(multiple / &rest)) || integer::is_prime(&rest);
         crate::Result::Ok(Some((factors, rest, is_settled)))
     };
-    let Some((small, rest, is_settled)) = compute(py, u64::MAX, search)?? else {
+    let Some((small, rest, is_settled)) = long(py, search)? else {
         return Ok(None);
     };
     let mut factors: Vec<(BigUint, u32)> = small.iter().map(|&(l, e)| (l.into(), e)).collect();

@@ -6,9 +6,11 @@ use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use super::call::{compute, type_error};
+use super::Object;
+use super::arguments::type_error;
+use super::call::compute;
 use super::field::sage_module;
-use super::line::{LineData, Object};
+use super::line::LineData;
 use crate::field::{Arithmetic, Field, Packed};
 
 static SQUARE_ROOT: Mutex<Option<Py<PyAny>>> = Mutex::new(None);

@@ -2,6 +2,7 @@
 #![allow(clippy::needless_pass_by_value)] // PyO3 extracts arguments by value.
 #![allow(clippy::used_underscore_items)] // Python's private names.
 
+mod arguments;
 mod binary;
 mod call;
 mod coordinates;
@@ -19,14 +20,20 @@ mod pickle;
 mod point;
 mod settings;
 mod sike;
+mod state;
 mod theta;
 
 use pyo3::prelude::*;
 
+type Object<'py> = Bound<'py, PyAny>;
+
 #[pymodule]
 mod _native {
+    use pyo3::prelude::*;
+
     #[pymodule_export]
     use super::{
+        arguments::batch,
         field::{FieldElement, GF},
         isogeny::{
             Generic, KummerLineIsogeny, Velu, VeluSqrt, evaluate_factored_kummer_isogeny,
@@ -46,4 +53,15 @@ mod _native {
     #[pymodule_export]
     #[allow(non_upper_case_globals)]
     const __version__: &str = env!("CARGO_PKG_VERSION");
+
+    /// Makes the submodules importable, as their stubs say that they are.
+    #[pymodule_init]
+    fn register(module: &Bound<PyModule>) -> PyResult<()> {
+        let imported = module.py().import("sys")?.getattr("modules")?;
+        let mut members = module.dict().into_iter();
+        members.try_for_each(|(name, member)| match member.cast::<PyModule>() {
+            Ok(submodule) => imported.set_item(format!("kummer._native.{name}"), submodule),
+            Err(_) => Ok(()),
+        })
+    }
 }

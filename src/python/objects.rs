@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
-use super::line::Object;
+use super::Object;
 use crate::field::{Arithmetic, Costs};
 use crate::line::Point;
 

@@ -6,14 +6,17 @@ use num_bigint::{BigInt, Sign};
 use num_traits::ToPrimitive;
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyIterator, PyTuple};
+use pyo3::types::{PyDict, PyIterator, PyList, PyTuple};
 use pyo3::{IntoPyObjectExt, PyTraverseError, PyVisit};
 
-use super::call::{State, compute, positive};
-use super::line::{KummerLine, LineData, Object};
+use super::Object;
+use super::arguments::positive;
+use super::call::compute;
+use super::line::{KummerLine, LineData};
 use super::multiples::Multiples;
 use super::objects::ObjectRing;
 use super::pickle::{self, Reduced};
+use super::state::State;
 use super::{coordinates, group, lift};
 use crate::engine::{AnyLine, AnyPoint};
 use crate::field::{Arithmetic, Field, Packed};
@@ -39,12 +42,19 @@ impl KummerPoint {
         Self(State::new((line.clone_ref(py), point)))
     }
 
-    pub fn all_on(
-        py: Python,
-        line: &Py<KummerLine>,
-        points: impl IntoIterator<Item = AnyPoint>,
-    ) -> Vec<Self> {
-        points.into_iter().map(|P| Self::on(py, line, P)).collect()
+    /// The list of the points that a batch gives, a slice at a time.
+    pub fn list_on<'py>(
+        line: &Bound<'py, KummerLine>,
+        slices: impl Iterator<Item = PyResult<Vec<AnyPoint>>>,
+    ) -> PyResult<Bound<'py, PyList>> {
+        let (py, list) = (line.py(), PyList::empty(line.py()));
+        for slice in slices {
+            for P in slice? {
+                list.append(Self::on(py, line.as_unbound(), P))?;
+            }
+            py.check_signals()?;
+        }
+        Ok(list)
     }
 
     #[inline]
@@ -396,9 +406,9 @@ impl KummerPoint {
         self.XZ(py)?.into_pyobject(py)?.try_iter()
     }
 
-    fn __eq__(&self, py: Python, other: &Self) -> PyResult<bool> {
+    fn __eq__(&self, other: &Self) -> PyResult<bool> {
         let ((ours, P), (theirs, Q)) = (self.parts()?, other.parts()?);
-        Ok(ours.same(py, theirs)? && P.equal_vartime(ours.line.field(), Q))
+        Ok(ours.same(theirs) && P.equal_vartime(ours.line.field(), Q))
     }
 
     fn __hash__(&self) -> PyResult<u64> {

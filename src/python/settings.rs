@@ -23,7 +23,8 @@ pub fn backend() -> String {
 /// >>> set_num_threads(num_threads())
 #[pyfunction]
 pub fn set_num_threads(n: BigInt) -> PyResult<()> {
-    Ok(runtime::set_num_threads(n.to_usize().unwrap_or(0))?)
+    let threads = n.max(BigInt::ZERO).to_usize().unwrap_or(usize::MAX);
+    Ok(runtime::set_num_threads(threads)?)
 }
 
 /// Return how many threads a large computation may use.

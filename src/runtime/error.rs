@@ -3,7 +3,7 @@
 /// The result of an operation that validates its input.
 pub type Result<T> = std::result::Result<T, Error>;
 
-/// A refused input. Python sees each as a `ValueError` with this text.
+/// A refused input. Python sees this text in a `ValueError`, or a `MemoryError`.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -24,6 +24,12 @@ pub enum Error {
          work over the quadratic extension"
     )]
     NoMontgomeryModel,
+    /// The system refuses the memory that a job's tables need.
+    #[error("the isogeny needs about {mebibytes} MiB, which the system does not grant")]
+    OutOfMemory {
+        /// The estimate.
+        mebibytes: u64,
+    },
 }
 
 impl Error {

@@ -45,13 +45,16 @@ pub fn num_threads() -> usize {
 /// # Errors
 /// If `threads` is not between 1 and 1024.
 pub fn set_num_threads(threads: usize) -> Result<()> {
-    if !(1..=MAX_THREADS).contains(&threads) {
-        return Err(Error::invalid(format!(
+    match threads {
+        0 => Err(Error::invalid(format!(
             "the number of threads must be between 1 and {MAX_THREADS}"
-        )));
+        ))),
+        1..=MAX_THREADS => {
+            THREADS.store(threads, Ordering::Relaxed);
+            Ok(())
+        }
+        _ => Err(Error::limit("the number of threads", MAX_THREADS)),
     }
-    THREADS.store(threads, Ordering::Relaxed);
-    Ok(())
 }
 
 /// Runs `a` and `b`, side by side if their estimated total of `nanos` repays it.

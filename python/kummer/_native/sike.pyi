@@ -3,7 +3,7 @@ from typing import SupportsIndex, TypeAlias, final
 
 __all__ = ["SIDH", "SIKE", "BrokenSchemeWarning"]
 
-_Bytes: TypeAlias = bytes | bytearray
+_Bytes: TypeAlias = bytes | bytearray | memoryview
 
 class BrokenSchemeWarning(UserWarning): ...
 

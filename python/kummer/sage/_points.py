@@ -9,6 +9,7 @@ from typing import Any, SupportsIndex
 from sage.rings.integer import Integer
 from sage.schemes.elliptic_curves.weierstrass_morphism import WeierstrassIsomorphism
 
+from .._native import _batch
 from ._bridge import coordinates, curve_of, point, positive, require_point, twin
 
 
@@ -33,7 +34,8 @@ def linear_combination(points: Iterable[Any], scalars: Iterable[SupportsIndex]) 
     >>> linear_combination([G, 7 * G], [5, -2]) == -9 * G
     True
     """
-    points, integers = list(points), [operator.index(n) for n in scalars]
+    points = _batch(points, "points")
+    integers = [operator.index(n) for n in _batch(scalars, "scalars")]
     if not points or len(points) != len(integers):
         raise ValueError(
             f"expected one scalar for each of one or more points, "

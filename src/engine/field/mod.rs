@@ -135,12 +135,20 @@ impl AnyField {
         })))
     }
 
-    /// A monic irreducible polynomial of degree `k` with small coefficients, the same on every
-    /// machine. It is x for k = 1, and x² + 1 for k = 2 and p ≡ 3 mod 4.
+    /// The modulus of [`with_default_modulus`](Self::with_default_modulus).
+    ///
+    /// # Errors
+    /// As for that function.
+    pub fn default_modulus(p: &BigUint, k: usize) -> Result<Vec<BigUint>> {
+        Ok(Self::with_default_modulus(p, k)?.modulus().to_vec())
+    }
+
+    /// GF(pᵏ) under a modulus with small coefficients, the same on every machine. It is x for
+    /// k = 1, and x² + 1 for k = 2 and p ≡ 3 mod 4.
     ///
     /// # Errors
     /// If `p` is not an odd prime, k = 0, or the field is past a limit.
-    pub fn default_modulus(p: &BigUint, k: usize) -> Result<Vec<BigUint>> {
+    pub fn with_default_modulus(p: &BigUint, k: usize) -> Result<Self> {
         check_characteristic(p, MAX_CHARACTERISTIC_BITS)?;
         validate(p, k)?;
         // The lower coefficients are the digits of a counter.
@@ -151,8 +159,8 @@ impl AnyField {
             let digits = std::iter::successors(Some(counter), |rest| Some(rest / radix));
             let mut modulus: Vec<_> = digits.take(k).map(|d| BigUint::from(d % radix)).collect();
             modulus.push(1u32.into());
-            if Concrete::new(p, &modulus, Backend::best()).is_ok() {
-                return Ok(modulus);
+            if let Ok(field) = Self::over_prime(p, modulus, Backend::best()) {
+                return Ok(field);
             }
         }
         Err(reducible())

@@ -3,10 +3,10 @@
 mod line;
 
 use num_bigint::{BigInt, Sign};
-use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyMemoryView};
 
+use super::arguments;
 use crate::field::binary::{Bytes, DEGREE};
 
 /// A scalar of at most 251 bits.
@@ -25,19 +25,10 @@ fn scalar(n: &BigInt) -> PyResult<Bytes> {
 
 /// The 32 bytes of a bytes-like `value`, which errors call `what`.
 fn bytes(value: &Bound<'_, PyAny>, what: &str) -> PyResult<Bytes> {
-    if let Ok(value) = value.cast::<PyBytes>() {
-        let value = value.as_bytes();
-        return value.try_into().map_err(|_| {
-            PyValueError::new_err(format!("{what} must be 32 bytes long, not {}", value.len()))
-        });
-    }
-    let Ok(view) = PyMemoryView::from(value) else {
-        let name = value.get_type().name()?;
-        return Err(PyTypeError::new_err(format!(
-            "{what} must be bytes, not {name}"
-        )));
-    };
-    bytes(&view.call_method0("tobytes")?, what)
+    let value = arguments::bytes(value, what)?;
+    value[..].try_into().map_err(|_| {
+        PyValueError::new_err(format!("{what} must be 32 bytes long, not {}", value.len()))
+    })
 }
 
 #[pymodule(submodule, module = "kummer._native")]

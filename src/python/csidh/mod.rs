@@ -9,7 +9,8 @@ use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use zeroize::Zeroizing;
 
-use super::call::compute;
+use super::arguments::items;
+use super::call::long;
 use crate::protocols::csidh::{Bounds, Csidh, Parameters, Secret, Validation};
 
 /// No list of primes, bounds or exponents is longer.
@@ -21,14 +22,13 @@ where
     T: TryFrom<i64>,
 {
     let out_of_range = || PyValueError::new_err(format!("one of the {what} is out of range"));
-    let mut list = Vec::with_capacity(values.len().unwrap_or(0).min(LONGEST_LIST));
-    for value in values.try_iter()? {
-        if list.len() == LONGEST_LIST {
-            return Err(crate::Error::limit(format!("the number of {what}"), LONGEST_LIST).into());
-        }
-        list.push(match value?.extract::<i64>() {
+    let values = items(values, what, LONGEST_LIST)?;
+    // Growing the list would leave copies of it behind.
+    let mut list = Vec::with_capacity(values.len());
+    for value in values {
+        list.push(match value.extract::<i64>() {
             Ok(integer) => T::try_from(integer).map_err(|_| out_of_range())?,
-            Err(e) if e.is_instance_of::<PyOverflowError>(values.py()) => {
+            Err(e) if e.is_instance_of::<PyOverflowError>(value.py()) => {
                 return Err(out_of_range());
             }
             Err(e) => return Err(e),
@@ -47,11 +47,6 @@ fn validation(validate: bool) -> Validation {
     } else {
         Validation::Off
     }
-}
-
-/// Runs `work` with the GIL released, so that Ctrl-C stops it.
-fn long<T: Send>(py: Python, work: impl FnOnce() -> crate::Result<T> + Send) -> PyResult<T> {
-    Ok(compute(py, u64::MAX, work)??)
 }
 
 /// The group action of one parameter set.

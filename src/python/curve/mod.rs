@@ -4,19 +4,14 @@ use num_bigint::{BigInt, BigUint};
 use pyo3::prelude::*;
 use pyo3::{PyTraverseError, PyVisit};
 
-use super::call::compute;
+use super::Object;
+use super::call::long;
 use super::field::Base;
 use crate::engine::curve::{self as engine, AnyCurve, FullIsogeny, FullPoint};
 use crate::field::{Field, Packed};
 use crate::integer::{Factored, smooth_part};
 
-type Object<'py> = Bound<'py, PyAny>;
 type Coordinates<'py> = Option<(Object<'py>, Object<'py>)>;
-
-/// Runs `work` without the GIL: nothing here is quick enough to keep it.
-fn run<T: Send>(py: Python, work: impl FnOnce() -> crate::Result<T> + Send) -> PyResult<T> {
-    Ok(compute(py, u64::MAX, work)??)
-}
 
 /// A non-singular Weierstrass curve. Every order that its methods take must be positive.
 #[pyclass(frozen, module = "kummer._native.curve")]
@@ -68,18 +63,18 @@ impl Curve {
     ) -> PyResult<Coordinates<'py>> {
         let read = |(P, n)| Ok((self.read(&P)?, n));
         let terms = terms.into_iter().map(read).collect::<PyResult<Vec<_>>>()?;
-        self.write(py, run(py, || Ok(self.curve.combine(&terms)))?)
+        self.write(py, long(py, || Ok(self.curve.combine(&terms)))?)
     }
 
     /// The order of P, if it divides the part of `multiple` that factors quickly.
     fn order(&self, py: Python, P: Coordinates, multiple: BigUint) -> PyResult<Option<BigUint>> {
         let P = self.read(&P)?;
-        run(py, || Ok(self.curve.order(&P, &smooth_part(&multiple)?.0)))
+        long(py, || Ok(self.curve.order(&P, &smooth_part(&multiple)?.0)))
     }
 
     fn has_order(&self, py: Python, P: Coordinates, n: BigUint) -> PyResult<bool> {
         let P = self.read(&P)?;
-        run(py, || {
+        long(py, || {
             Ok(self.curve.order(&P, Factored::new(&n)?.factors()) == Some(n))
         })
     }
@@ -93,7 +88,7 @@ impl Curve {
     ) -> PyResult<Object<'py>> {
         let points = [self.read(&P)?, self.read(&Q)?];
         self.base
-            .object(py, &run(py, || self.curve.weil(&points, &n))?)
+            .object(py, &long(py, || self.curve.weil(&points, &n))?)
     }
 
     fn tate<'py>(
@@ -106,7 +101,7 @@ impl Curve {
     ) -> PyResult<Object<'py>> {
         let points = [self.read(&P)?, self.read(&Q)?];
         self.base
-            .object(py, &run(py, || self.curve.tate(&points, &n, reduced))?)
+            .object(py, &long(py, || self.curve.tate(&points, &n, reduced))?)
     }
 
     fn log(
@@ -117,7 +112,7 @@ impl Curve {
         n: BigUint,
     ) -> PyResult<Option<BigUint>> {
         let points = [self.read(&Q)?, self.read(&P)?];
-        run(py, || self.curve.log(&points, &Factored::new(&n)?))
+        long(py, || self.curve.log(&points, &Factored::new(&n)?))
     }
 
     fn log_2d(
@@ -129,11 +124,11 @@ impl Curve {
         n: BigUint,
     ) -> PyResult<Option<[BigUint; 2]>> {
         let points = [self.read(&R)?, self.read(&P)?, self.read(&Q)?];
-        run(py, || self.curve.log_2d(&points, &Factored::new(&n)?))
+        long(py, || self.curve.log_2d(&points, &Factored::new(&n)?))
     }
 
     fn supersingular_exponent(&self, py: Python) -> PyResult<Option<BigUint>> {
-        run(py, || Ok(self.curve.supersingular_exponent()))
+        long(py, || Ok(self.curve.supersingular_exponent()))
     }
 
     /// A basis that begins with the point in `first`, if any; `None` if it needs the curve's order.
@@ -145,7 +140,7 @@ impl Curve {
         first: Vec<Coordinates>,
     ) -> PyResult<Option<[Coordinates<'py>; 2]>> {
         let first = first.first().map(|P| self.read(P)).transpose()?;
-        let basis = run(py, || {
+        let basis = long(py, || {
             self.curve
                 .torsion_basis(&Factored::new(&n)?, order, first.as_ref())
         })?;
@@ -155,7 +150,7 @@ impl Curve {
     }
 
     fn montgomery_isomorphism<'py>(&self, py: Python<'py>) -> PyResult<Vec<Object<'py>>> {
-        self.objects(py, &run(py, || self.curve.montgomery_isomorphism())?)
+        self.objects(py, &long(py, || self.curve.montgomery_isomorphism())?)
     }
 
     /// For e ≥ 1; `None` if there is no such isogeny.
@@ -168,7 +163,7 @@ impl Curve {
         e: u32,
     ) -> PyResult<Coordinates<'py>> {
         let basis = [self.read(&P)?, self.read(&Q)?];
-        let kernel = run(py, || self.curve.connecting_kernel(&end.curve, &basis, e))?;
+        let kernel = long(py, || self.curve.connecting_kernel(&end.curve, &basis, e))?;
         self.write(py, kernel.flatten())
     }
 
@@ -191,7 +186,7 @@ impl Isogeny {
     #[new]
     fn new(py: Python, domain: Py<Curve>, P: Coordinates, n: BigUint) -> PyResult<Self> {
         let (start, P) = (domain.get(), domain.get().read(&P)?);
-        let map = run(py, || FullIsogeny::new(&start.curve, &P, &n))?;
+        let map = long(py, || FullIsogeny::new(&start.curve, &P, &n))?;
         let (base, curve) = (start.base.clone_ref(py), map.codomain().clone());
         let codomain = Py::new(py, Curve { base, curve })?;
         Ok(Self {
@@ -205,7 +200,7 @@ impl Isogeny {
         let P = self.domain.get().read(&P)?;
         self.codomain
             .get()
-            .write(py, run(py, || Ok(self.map.image(&P)))?)
+            .write(py, long(py, || Ok(self.map.image(&P)))?)
     }
 
     fn __traverse__(&self, visit: PyVisit) -> Result<(), PyTraverseError> {
@@ -225,7 +220,7 @@ fn unit_log(
 ) -> PyResult<Option<BigUint>> {
     let field = Base::of(ring)?;
     let (f, target, base) = (field.field(), field.element(target)?, field.element(base)?);
-    run(ring.py(), || {
+    long(ring.py(), || {
         engine::unit_log(f, &target, &base, &Factored::new(&multiple)?)
     })
 }
@@ -235,7 +230,7 @@ fn unit_log(
 fn unit_has_order(ring: &Object, a: &Object, n: BigUint) -> PyResult<bool> {
     let field = Base::of(ring)?;
     let (f, a) = (field.field(), field.element(a)?);
-    run(ring.py(), || {
+    long(ring.py(), || {
         Ok(engine::unit_order(f, &a, Factored::new(&n)?.factors()) == Some(n))
     })
 }
@@ -245,7 +240,7 @@ fn unit_has_order(ring: &Object, a: &Object, n: BigUint) -> PyResult<bool> {
 fn square_root<'py>(ring: &Object<'py>, a: &Object) -> PyResult<Option<Object<'py>>> {
     let (py, field) = (ring.py(), Base::of(ring)?);
     let (f, a) = (field.field(), field.element(a)?);
-    let root = run(py, || Ok(f.sqrt_vartime(&a)))?;
+    let root = long(py, || Ok(f.sqrt_vartime(&a)))?;
     root.map(|root| field.object(py, &root)).transpose()
 }
 

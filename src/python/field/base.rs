@@ -51,10 +51,17 @@ impl Base {
         matches!(self, Self::Sage(_))
     }
 
-    /// Whether the two are one field to their user.
-    pub fn same(&self, py: Python, other: &Self) -> PyResult<bool> {
-        let (ours, theirs) = (self.ring(py), other.ring(py));
-        Ok(ours.is(theirs) || (self.is_sage() == other.is_sage() && ours.eq(theirs)?))
+    /// Whether the two are one field to their user. Sage tells apart fields that differ only in its
+    /// version or its proof flag, which would set a stored object apart from every new one.
+    pub fn same(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Native(ours), Self::Native(theirs)) => ours.get() == theirs.get(),
+            (Self::Sage(ours), Self::Sage(theirs)) => {
+                let (ours, theirs) = (ours.get(), theirs.get());
+                ours.field == theirs.field && ours.name == theirs.name
+            }
+            _ => false,
+        }
     }
 
     /// An element of this field or its prime field, an integer, or a list of coefficients.

@@ -9,6 +9,7 @@ use pyo3::types::PyTuple;
 use super::GF;
 use crate::engine::AnyField;
 use crate::field::{self, Arithmetic, Field, Packed};
+use crate::python::Object;
 use crate::python::call::compute;
 use crate::python::pickle::{self, Reduced};
 
@@ -23,8 +24,6 @@ pub struct FieldElement {
     pub(super) value: Packed,
 }
 
-type Object<'py> = PyResult<Bound<'py, PyAny>>;
-
 impl FieldElement {
     pub(super) fn create<'py>(field: &Bound<'py, GF>, value: Packed) -> PyResult<Bound<'py, Self>> {
         let parent = field.clone().unbind();
@@ -35,7 +34,7 @@ impl FieldElement {
         &self.parent.get().field
     }
 
-    fn sibling<'py>(&self, py: Python<'py>, value: Packed) -> Object<'py> {
+    fn sibling<'py>(&self, py: Python<'py>, value: Packed) -> PyResult<Object<'py>> {
         Self::create(self.parent.bind(py), value).map(Bound::into_any)
     }
 
@@ -44,7 +43,7 @@ impl FieldElement {
         slf: &Bound<'py, Self>,
         other: &Bound<'py, PyAny>,
         operation: impl Fn(&AnyField, &Packed, &Packed) -> PyResult<Packed>,
-    ) -> Object<'py> {
+    ) -> PyResult<Object<'py>> {
         let (py, this) = (slf.py(), slf.get());
         if let Some(value) = this.parent.get().operand(other)? {
             return this.sibling(py, operation(this.field(), &this.value, &value)?);
@@ -99,39 +98,50 @@ fn invert(f: &AnyField, a: &Packed) -> PyResult<Packed> {
 
 #[pymethods]
 impl FieldElement {
-    fn __add__<'py>(slf: &Bound<'py, Self>, other: &Bound<'py, PyAny>) -> Object<'py> {
+    fn __add__<'py>(slf: &Bound<'py, Self>, other: &Bound<'py, PyAny>) -> PyResult<Object<'py>> {
         Self::combine(slf, other, |f, a, b| Ok(f.add(a, b)))
     }
 
-    fn __radd__<'py>(slf: &Bound<'py, Self>, other: &Bound<'py, PyAny>) -> Object<'py> {
+    fn __radd__<'py>(slf: &Bound<'py, Self>, other: &Bound<'py, PyAny>) -> PyResult<Object<'py>> {
         Self::__add__(slf, other)
     }
 
-    fn __sub__<'py>(slf: &Bound<'py, Self>, other: &Bound<'py, PyAny>) -> Object<'py> {
+    fn __sub__<'py>(slf: &Bound<'py, Self>, other: &Bound<'py, PyAny>) -> PyResult<Object<'py>> {
         Self::combine(slf, other, |f, a, b| Ok(f.sub(a, b)))
     }
 
-    fn __rsub__<'py>(slf: &Bound<'py, Self>, other: &Bound<'py, PyAny>) -> Object<'py> {
+    fn __rsub__<'py>(slf: &Bound<'py, Self>, other: &Bound<'py, PyAny>) -> PyResult<Object<'py>> {
         Self::combine(slf, other, |f, a, b| Ok(f.sub(b, a)))
     }
 
-    fn __mul__<'py>(slf: &Bound<'py, Self>, other: &Bound<'py, PyAny>) -> Object<'py> {
+    fn __mul__<'py>(slf: &Bound<'py, Self>, other: &Bound<'py, PyAny>) -> PyResult<Object<'py>> {
         Self::combine(slf, other, |f, a, b| Ok(f.mul(a, b)))
     }
 
-    fn __rmul__<'py>(slf: &Bound<'py, Self>, other: &Bound<'py, PyAny>) -> Object<'py> {
+    fn __rmul__<'py>(slf: &Bound<'py, Self>, other: &Bound<'py, PyAny>) -> PyResult<Object<'py>> {
         Self::__mul__(slf, other)
     }
 
-    fn __truediv__<'py>(slf: &Bound<'py, Self>, other: &Bound<'py, PyAny>) -> Object<'py> {
+    fn __truediv__<'py>(
+        slf: &Bound<'py, Self>,
+        other: &Bound<'py, PyAny>,
+    ) -> PyResult<Object<'py>> {
         Self::combine(slf, other, |f, a, b| Ok(f.mul(a, &invert(f, b)?)))
     }
 
-    fn __rtruediv__<'py>(slf: &Bound<'py, Self>, other: &Bound<'py, PyAny>) -> Object<'py> {
+    fn __rtruediv__<'py>(
+        slf: &Bound<'py, Self>,
+        other: &Bound<'py, PyAny>,
+    ) -> PyResult<Object<'py>> {
         Self::combine(slf, other, |f, a, b| Ok(f.mul(b, &invert(f, a)?)))
     }
 
-    fn __pow__<'py>(&self, py: Python<'py>, n: BigInt, modulus: Option<BigInt>) -> Object<'py> {
+    fn __pow__<'py>(
+        &self,
+        py: Python<'py>,
+        n: BigInt,
+        modulus: Option<BigInt>,
+    ) -> PyResult<Object<'py>> {
         if modulus.is_some() {
             return Ok(py.NotImplemented().into_bound(py));
         }
@@ -147,7 +157,7 @@ impl FieldElement {
         )
     }
 
-    fn __neg__<'py>(&self, py: Python<'py>) -> Object<'py> {
+    fn __neg__<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
         self.sibling(py, self.field().neg(&self.value))
     }
 
@@ -155,7 +165,7 @@ impl FieldElement {
         slf
     }
 
-    fn __invert__<'py>(&self, py: Python<'py>) -> Object<'py> {
+    fn __invert__<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
         self.sibling(py, invert(self.field(), &self.value)?)
     }
 
@@ -218,7 +228,7 @@ impl FieldElement {
     ///
     /// >>> GF(7)(2).sqrt()
     /// 3
-    fn sqrt<'py>(&self, py: Python<'py>) -> Object<'py> {
+    fn sqrt<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
         let f = self.field();
         let root = compute(py, 10 * f.costs().inv, || f.sqrt_vartime(&self.value))?;
         let none = || PyValueError::new_err(format!("{} is not a square", self.__repr__()));

@@ -1,12 +1,10 @@
 //! `kummer.GF`: finite fields without Sage.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-
 use num_bigint::{BigInt, BigUint};
 use num_traits::{One, ToPrimitive};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::{PyInt, PyList, PyString, PyTuple};
+use pyo3::types::{PyDict, PyInt, PyList, PyString, PyTuple};
 
 use super::base::{from_integers, residue};
 use super::sage::{is_sage_object, sage_module};
@@ -14,7 +12,8 @@ use super::{Base, FieldElement};
 use crate::engine::AnyField;
 use crate::engine::field::{MAX_DEGREE, MAX_ORDER_BITS};
 use crate::field::{Arithmetic, Field, Packed};
-use crate::python::call::{compute, positive, type_error};
+use crate::python::arguments::{items, positive, type_error};
+use crate::python::call::{compute, long};
 use crate::python::pickle::{self, Reduced};
 use crate::{Error, integer};
 
@@ -26,7 +25,8 @@ use crate::{Error, integer};
 /// >>> F = GF((431, 2), "i", modulus=[1, 0, 1])
 /// >>> F([3, 4]) * F.gen()
 /// 3*i + 427
-#[pyclass(frozen, weakref, module = "kummer")]
+#[pyclass(frozen, weakref, eq, hash, module = "kummer")]
+#[derive(PartialEq, Hash)]
 #[allow(clippy::upper_case_acronyms)]
 pub struct GF {
     pub(super) field: AnyField,
@@ -41,7 +41,7 @@ impl GF {
     pub fn new(
         order: &Bound<PyAny>,
         name: Option<Bound<PyString>>,
-        modulus: Option<Vec<BigInt>>,
+        modulus: Option<&Bound<PyAny>>,
         names: Option<(Bound<PyString>,)>,
     ) -> PyResult<Self> {
         let py = order.py();
@@ -55,6 +55,7 @@ impl GF {
             Some(name) => name.to_string(),
             None => format!("z{k}"),
         };
+        let modulus = modulus.map(coefficients).transpose()?;
         if let Some(modulus) = modulus.as_ref().filter(|modulus| modulus.len() != k + 1) {
             return Err(PyValueError::new_err(format!(
                 "a modulus of degree {k} has {} coefficients, not {}",
@@ -67,9 +68,9 @@ impl GF {
                 let modulus: Vec<_> = modulus.into_iter().map(|c| residue(c, &p)).collect();
                 AnyField::new(&p, &modulus)
             }
-            _ => AnyField::new(&p, &AnyField::default_modulus(&p, k)?),
+            _ => AnyField::with_default_modulus(&p, k),
         };
-        let field = compute(py, u64::MAX, build)??;
+        let field = long(py, build)?;
         if field.degree() != k {
             let message = "the modulus's leading coefficient is 0 mod p";
             return Err(PyValueError::new_err(message));
@@ -170,16 +171,6 @@ impl GF {
         self.field.modulus().to_vec()
     }
 
-    fn __eq__(&self, other: &Self) -> bool {
-        std::ptr::eq(self, other) || self.key() == other.key()
-    }
-
-    fn __hash__(&self) -> u64 {
-        let mut hasher = DefaultHasher::new();
-        self.key().hash(&mut hasher);
-        hasher.finish()
-    }
-
     fn __repr__(&self) -> String {
         let (p, name) = (self.characteristic(), &self.name);
         match self.degree() {
@@ -197,16 +188,16 @@ impl GF {
     }
 
     fn __reduce__<'py>(slf: &Bound<'py, Self>) -> PyResult<Reduced<'py>> {
-        let (p, modulus, name) = slf.get().key();
-        pickle::reduce(slf, "field", (p, modulus, name))
+        let Self { field, name } = slf.get();
+        pickle::reduce(
+            slf,
+            "field",
+            (field.characteristic(), field.modulus(), name),
+        )
     }
 }
 
 impl GF {
-    fn key(&self) -> (&BigUint, &[BigUint], &str) {
-        (self.characteristic(), self.field.modulus(), &self.name)
-    }
-
     /// The value of an element of this field or its prime field, or of an integer; `None` for any
     /// other type, and for an element of an extension of this prime field.
     pub(super) fn operand(&self, value: &Bound<PyAny>) -> PyResult<Option<Packed>> {
@@ -229,7 +220,7 @@ impl GF {
 
     fn adopt(&self, element: &FieldElement) -> PyResult<Option<Packed>> {
         let other = element.parent.get();
-        if self.__eq__(other) {
+        if self == other {
             return Ok(Some(element.value.clone()));
         }
         let related = self.characteristic() == other.characteristic();
@@ -280,6 +271,14 @@ impl GF {
             (None, Err(_)) => Err(type_error("an integer or a field element", value)),
         }
     }
+}
+
+fn coefficients(modulus: &Bound<PyAny>) -> PyResult<Vec<BigInt>> {
+    if !modulus.hasattr("__getitem__")? || modulus.is_instance_of::<PyDict>() {
+        return Err(type_error("a list of the modulus's coefficients", modulus));
+    }
+    let all = items(modulus, "a modulus's coefficients", MAX_DEGREE + 1)?;
+    all.iter().map(PyAnyMethods::extract).collect()
 }
 
 fn characteristic_and_degree(order: &Bound<PyAny>) -> PyResult<(BigUint, usize)> {

@@ -9,7 +9,8 @@ use pyo3::{PyTraverseError, PyVisit, intern};
 use super::base::from_integers;
 use crate::engine::AnyField;
 use crate::field::{Field, Packed};
-use crate::python::call::{compute, type_error};
+use crate::python::arguments::type_error;
+use crate::python::call::long;
 
 /// `kummer._sage`, which imports Sage.
 pub fn sage_module(py: Python<'_>) -> PyResult<&Bound<'_, PyModule>> {
@@ -38,6 +39,8 @@ pub(super) fn integer<'py>(n: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>>
 pub struct SageField {
     pub(super) field: AnyField,
     pub(super) ring: Py<PyAny>,
+    /// The generator's name; empty in a prime field.
+    pub(super) name: String,
     pub(super) element_type: Py<PyType>,
     to_integers: Py<PyAny>,
     from_integers: Py<PyAny>,
@@ -54,9 +57,14 @@ impl SageField {
         to_integers: Py<PyAny>,
         from_integers: Py<PyAny>,
     ) -> PyResult<Self> {
-        let field = compute(py, u64::MAX, || AnyField::new(&p, &modulus))??;
+        let field = long(py, || AnyField::new(&p, &modulus))?;
+        let name = match field.degree() {
+            1 => String::new(),
+            _ => ring.call_method0(py, "variable_name")?.extract(py)?,
+        };
         Ok(Self {
             field,
+            name,
             element_type: ring.bind(py).call_method0("one")?.get_type().unbind(),
             ring,
             to_integers,

@@ -6,8 +6,9 @@ use pyo3::types::{PyDict, PyList, PyTuple, PyType};
 
 use super::Generic;
 use super::data::IsogenyData;
-use crate::python::call::truth;
-use crate::python::line::{KummerLine, Object};
+use crate::python::Object;
+use crate::python::arguments::{batch, truth};
+use crate::python::line::KummerLine;
 use crate::python::point::KummerPoint;
 
 /// KummerLineIsogeny(domain, kernel, degree, check=True, threshold=None)
@@ -78,7 +79,8 @@ impl KummerLineIsogeny {
     /// True
     #[classmethod]
     fn from_factors<'py>(cls: &Bound<'py, PyType>, maps: &Object) -> PyResult<Bound<'py, Self>> {
-        let data = IsogenyData::composite(maps.try_iter()?.map(|map| Ok((map?, false))))?;
+        let maps = batch(maps, "isogenies in a composition")?;
+        let data = IsogenyData::composite(maps.into_iter().map(|map| (map, false)))?;
         let blank = cls
             .py()
             .get_type::<Self>()
@@ -179,5 +181,9 @@ pub fn evaluate_factored_kummer_isogeny<'py>(
     phi_list: &Object<'py>,
     P: Object<'py>,
 ) -> PyResult<Object<'py>> {
-    phi_list.try_iter()?.try_fold(P, |P, phi| phi?.call1((P,)))
+    let maps = batch(phi_list, "isogenies in a composition")?;
+    maps.iter().try_fold(P, |P, phi| {
+        P.py().check_signals()?;
+        phi.call1((P,))
+    })
 }

@@ -10,18 +10,21 @@ use pyo3::types::PyTuple;
 use super::rope::Rope;
 use super::{Generic, KummerLineIsogeny, Velu, VeluSqrt};
 use crate::engine::{AnyIsogeny, AnyPoint};
-use crate::python::call::{cached, compute, positive, type_error};
+use crate::python::arguments::{MAX_BATCH, positive, too_many, type_error};
+use crate::python::call::compute;
 use crate::python::line::KummerLine;
 use crate::python::point::KummerPoint;
-use crate::runtime::Error;
+use crate::python::state::cached;
 
-/// The most isogenies that one composition may hold.
-const MAX_PARTS: usize = 1 << 22;
+/// How deep compositions of a subclass may lie within each other: each level is a native call.
+const MAX_NESTING: usize = 1024;
 
 pub struct IsogenyData {
     pub domain: Py<KummerLine>,
     pub codomain: Py<KummerLine>,
     pub body: Body,
+    /// The levels of compositions within this one that are called as Python would call them.
+    nesting: usize,
     degree: OnceLock<BigUint>,
     pub factors: OnceLock<Py<PyTuple>>,
 }
@@ -47,6 +50,7 @@ impl IsogenyData {
             domain,
             codomain,
             body,
+            nesting: 0,
             degree,
             factors,
         }
@@ -91,12 +95,11 @@ impl IsogenyData {
 
     /// The composition of `maps`, first to last, each with its [`Part::split`].
     pub fn composite<'py>(
-        maps: impl IntoIterator<Item = PyResult<(Bound<'py, PyAny>, bool)>>,
+        maps: impl IntoIterator<Item = (Bound<'py, PyAny>, bool)>,
     ) -> PyResult<Self> {
         let (mut ends, mut ropes) = (None, Vec::new());
-        let mut length = 0;
-        for item in maps {
-            let (map, split) = item?;
+        let (mut length, mut nesting) = (0, 0);
+        for (map, split) in maps {
             let map = map
                 .cast::<Generic>()
                 .map_err(|_| type_error("a Kummer line isogeny", &map))?;
@@ -104,7 +107,7 @@ impl IsogenyData {
                 (Generic::end(map, "domain")?, Generic::end(map, "codomain")?);
             if let Some((start, reached)) = ends {
                 let reached: Bound<KummerLine> = reached;
-                if !reached.get().data()?.same(map.py(), domain.get().data()?)? {
+                if !reached.get().data()?.same(domain.get().data()?) {
                     return Err(PyValueError::new_err(format!(
                         "the isogenies do not compose: one ends on the {reached}, \
                          and the next starts on the {domain}"
@@ -115,17 +118,21 @@ impl IsogenyData {
             ends = Some((domain, codomain));
             let rope = rope_of(map, split);
             length += rope.len();
-            if length > MAX_PARTS {
-                return Err(
-                    Error::limit("the number of isogenies in a composition", "2^22").into(),
-                );
+            if length > MAX_BATCH {
+                return Err(too_many("isogenies in a composition", MAX_BATCH));
+            }
+            let inner = map.get().0.peek().map_or(0, |data| data.nesting);
+            nesting = nesting.max(inner + usize::from(!is_ours(map)));
+            if nesting > MAX_NESTING {
+                return Err(too_many("nested compositions of a subclass", MAX_NESTING));
             }
             ropes.push(rope);
         }
         let (domain, codomain) =
             ends.ok_or_else(|| PyValueError::new_err("a composition needs at least one isogeny"))?;
         let body = Body::Composite(Arc::new(Rope::join(ropes)));
-        Ok(Self::new(domain.unbind(), codomain.unbind(), body))
+        let data = Self::new(domain.unbind(), codomain.unbind(), body);
+        Ok(Self { nesting, ..data })
     }
 
     pub fn degree(&self, py: Python) -> PyResult<&BigUint> {
@@ -185,17 +192,16 @@ pub fn called_images(map: &Bound<Generic>, points: Vec<AnyPoint>) -> PyResult<Ve
     points.into_iter().map(image).collect()
 }
 
-fn rope_of(map: &Bound<Generic>, split: bool) -> Arc<Rope<Part>> {
-    let is_ours = map.is_exact_instance_of::<KummerLineIsogeny>()
+/// Whether `map` is of one of our classes, and so overrides nothing.
+fn is_ours(map: &Bound<Generic>) -> bool {
+    map.is_exact_instance_of::<KummerLineIsogeny>()
         || map.is_exact_instance_of::<Velu>()
-        || map.is_exact_instance_of::<VeluSqrt>();
-    let native = match map
-        .get()
-        .0
-        .peek()
-        .filter(|_| is_ours)
-        .map(|data| &data.body)
-    {
+        || map.is_exact_instance_of::<VeluSqrt>()
+}
+
+fn rope_of(map: &Bound<Generic>, split: bool) -> Arc<Rope<Part>> {
+    let data = map.get().0.peek().filter(|_| is_ours(map));
+    let native = match data.map(|data| &data.body) {
         Some(Body::Composite(rope)) => return Arc::clone(rope),
         Some(Body::Single(isogeny)) => Some(Arc::clone(isogeny)),
         None => None,

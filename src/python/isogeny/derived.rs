@@ -10,9 +10,11 @@ use super::data::{Body, IsogenyData, Part};
 use super::{Generic, KummerLineIsogeny, Velu, VeluSqrt};
 use crate::engine::{AnyIsogeny, MAX_SERIES_DEGREE};
 use crate::isogeny::Plan;
-use crate::python::call::compute;
+use crate::python::Object;
+use crate::python::arguments::batch;
+use crate::python::call::{compute, long};
 use crate::python::group::exponent_multiple;
-use crate::python::line::{KummerLine, Object};
+use crate::python::line::KummerLine;
 
 /// Objects for consecutive isogenies that lead from `domain` to `codomain`.
 pub fn objects<'py>(
@@ -41,7 +43,7 @@ pub fn objects<'py>(
 pub fn factors<'py>(py: Python<'py>, data: &IsogenyData) -> PyResult<Vec<Object<'py>>> {
     match &data.body {
         Body::Single(isogeny) => {
-            let factors = compute(py, u64::MAX, || isogeny.factors())??;
+            let factors = long(py, || isogeny.factors())?;
             let factors = factors.into_iter().map(Arc::new).collect();
             objects(py, [&data.domain, &data.codomain], factors)
         }
@@ -50,7 +52,7 @@ pub fn factors<'py>(py: Python<'py>, data: &IsogenyData) -> PyResult<Vec<Object<
             for part in rope.leaves() {
                 let object = part.object.bind(py);
                 if part.split {
-                    factors.extend(object.call_method0("factors")?.extract::<Vec<Object>>()?);
+                    factors.extend(batch(&object.call_method0("factors")?, "factors")?);
                 } else {
                     factors.push(object.clone().into_any());
                 }
@@ -68,7 +70,7 @@ pub fn dual<'py>(
     let mut parts = match &data.body {
         Body::Single(isogeny) => {
             let multiple = multiple_for_dual(py, data, isogeny, multiple)?;
-            let duals = compute(py, u64::MAX, || isogeny.dual(multiple.as_ref()))??;
+            let duals = long(py, || isogeny.dual(multiple.as_ref()))?;
             objects(py, [&data.codomain, &data.domain], duals)?
         }
         Body::Composite(rope) => {
@@ -86,7 +88,7 @@ pub fn dual<'py>(
     if parts.len() == 1 {
         return Ok(parts.remove(0));
     }
-    let data = IsogenyData::composite(parts.into_iter().map(|part| Ok((part, true))))?;
+    let data = IsogenyData::composite(parts.into_iter().map(|part| (part, true)))?;
     Ok(KummerLineIsogeny::create(py, data)?.into_any())
 }
 
@@ -118,7 +120,7 @@ pub fn isomorphisms(
     codomain: &Bound<KummerLine>,
 ) -> PyResult<Vec<Py<KummerLineIsogeny>>> {
     let (py, from, to) = (domain.py(), domain.get().data()?, codomain.get().data()?);
-    if !from.base.same(py, &to.base)? {
+    if !from.base.same(&to.base) {
         return Err(PyValueError::new_err("the lines are over different fields"));
     }
     let object = |isomorphism| {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use num_bigint::{BigInt, BigUint};
 use pyo3::exceptions::{PyNotImplementedError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyTuple};
+use pyo3::types::{PyDict, PyList, PyTuple};
 use pyo3::{IntoPyObjectExt, PyTraverseError, PyVisit};
 
 use super::data::{Body, IsogenyData, called_images};
@@ -14,11 +14,14 @@ use crate::engine::AnyPoint;
 use crate::field::{self, Field};
 use crate::integer;
 use crate::line::Point;
-use crate::python::call::{State, compute, positive, truth};
+use crate::python::Object;
+use crate::python::arguments::{SLICE, batch, positive, truth};
+use crate::python::call::compute;
 use crate::python::group;
-use crate::python::line::{KummerLine, Object};
+use crate::python::line::KummerLine;
 use crate::python::pickle::{self, Reduced};
 use crate::python::point::KummerPoint;
+use crate::python::state::State;
 
 /// The base of every isogeny class. `phi(xP)` is an image, and `psi * phi` is psi after phi.
 ///
@@ -132,10 +135,15 @@ impl Generic {
             .set(IsogenyData::cyclic(domain, kernel, degree, threshold)?)
     }
 
-    fn _init_composite(&self, parts: Vec<Object>, split: Vec<bool>) -> PyResult<()> {
-        self.0.set(IsogenyData::composite(
-            parts.into_iter().zip(split).map(Ok),
-        )?)
+    fn _init_composite(&self, parts: &Object, split: &Object) -> PyResult<()> {
+        let (parts, split) = (batch(parts, "isogenies")?, batch(split, "flags")?);
+        if parts.len() != split.len() {
+            let message = format!("{} isogenies but {} flags", parts.len(), split.len());
+            return Err(PyValueError::new_err(message));
+        }
+        let split = split.iter().map(PyAnyMethods::extract);
+        let split = split.collect::<PyResult<Vec<bool>>>()?;
+        (self.0).set(IsogenyData::composite(parts.into_iter().zip(split))?)
     }
 
     /// Raise unless `kernel` lies on `domain` and, with `check`, has exactly the order `degree`.
@@ -210,14 +218,13 @@ impl Generic {
     /// >>> K = KummerLine(GF(419), 0)
     /// >>> [bool(xP) for xP in KummerLineIsogeny(K, K(47), 35).evaluate([K(10), K(185)])]
     /// [True, False]
-    fn evaluate(slf: &Bound<Self>, points: &Object) -> PyResult<Vec<KummerPoint>> {
-        let points = Self::end(slf, "domain")?.get().data()?.own_all(points)?;
+    fn evaluate<'py>(slf: &Bound<'py, Self>, points: &Object) -> PyResult<Bound<'py, PyList>> {
+        let points = batch(points, "points")?;
+        let points = Self::end(slf, "domain")?.get().data()?.own_all(&points)?;
+        let images =
+            |slice: &[&AnyPoint]| Self::images(slf, slice.iter().copied().cloned().collect());
         let codomain = Self::end(slf, "codomain")?;
-        Ok(KummerPoint::all_on(
-            slf.py(),
-            codomain.as_unbound(),
-            Self::images(slf, points)?,
-        ))
+        KummerPoint::list_on(&codomain, points.chunks(SLICE).map(images))
     }
 
     /// Return the steps, first to last.
@@ -273,7 +280,7 @@ impl Generic {
         slf: &Bound<'py, Self>,
         first: &Bound<'py, Self>,
     ) -> PyResult<Bound<'py, KummerLineIsogeny>> {
-        let maps = [first, slf].map(|map| Ok((map.clone().into_any(), true)));
+        let maps = [first, slf].map(|map| (map.clone().into_any(), true));
         KummerLineIsogeny::create(slf.py(), IsogenyData::composite(maps)?)
     }
 

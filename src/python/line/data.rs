@@ -7,13 +7,13 @@ use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
-use super::Object;
 use crate::engine::{AnyLine, AnyPoint};
 use crate::field::Field;
-use crate::python::call::{cached, type_error};
-use crate::python::coordinates;
+use crate::python::arguments::type_error;
 use crate::python::field::{Base, is_sage_object, sage_module};
 use crate::python::point::KummerPoint;
+use crate::python::state::cached;
+use crate::python::{Object, coordinates};
 
 pub struct LineData {
     pub base: Base,
@@ -60,15 +60,15 @@ impl LineData {
     }
 
     /// Whether the two are one line: the same field, and the same A/C.
-    pub fn same(&self, py: Python, other: &Self) -> PyResult<bool> {
-        Ok(std::ptr::eq(self, other)
-            || (self.base.same(py, &other.base)? && self.line.same_coefficient(&other.line)))
+    pub fn same(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+            || (self.base.same(&other.base) && self.line.same_coefficient(&other.line))
     }
 
     /// The coordinates of a point that must lie on this line; the message calls it `what`.
     pub fn own<'a>(&self, point: &'a Bound<KummerPoint>, what: &str) -> PyResult<&'a AnyPoint> {
         let (line, coordinates) = point.get().parts()?;
-        if self.same(point.py(), line)? {
+        if self.same(line) {
             return Ok(coordinates);
         }
         let (theirs, ours) = (line.describe(point.py())?, self.describe(point.py())?);
@@ -77,19 +77,15 @@ impl LineData {
         )))
     }
 
-    /// The coordinates of each point of an iterable, which must lie on this line.
-    pub fn own_all(&self, points: &Object) -> PyResult<Vec<AnyPoint>> {
-        let own = |(i, point): (usize, PyResult<Object>)| {
-            let point = point?;
+    /// The coordinates of each point, which must lie on this line.
+    pub fn own_all<'a>(&self, points: &'a [Object]) -> PyResult<Vec<&'a AnyPoint>> {
+        let own = |(i, point): (usize, &'a Object)| {
             let point = point
                 .cast()
-                .map_err(|_| type_error("a KummerPoint", &point))?;
-            match self.own(point, "") {
-                Ok(coordinates) => Ok(coordinates.clone()),
-                Err(_) => self.own(point, &format!("points[{i}]")).cloned(),
-            }
+                .map_err(|_| type_error("a KummerPoint", point))?;
+            (self.own(point, "")).or_else(|_| self.own(point, &format!("points[{i}]")))
         };
-        points.try_iter()?.enumerate().map(own).collect()
+        points.iter().enumerate().map(own).collect()
     }
 
     pub fn a<'py>(&self, py: Python<'py>) -> PyResult<&Object<'py>> {

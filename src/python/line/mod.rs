@@ -11,17 +11,17 @@ use pyo3::types::{PyDict, PyList, PyTuple};
 use pyo3::{PyTraverseError, PyVisit};
 
 pub use self::data::LineData;
-use super::call::{State, cached, compute, positive, truth};
+use super::arguments::{SLICE, batch, positive, truth};
+use super::call::{compute, long};
 use super::field::Base;
 use super::isogeny::{self, KummerLineIsogeny};
 use super::pickle::{self, Reduced};
 use super::point::KummerPoint;
-use super::{coordinates, group};
-use crate::engine::AnyLine;
+use super::state::{State, cached};
+use super::{Object, coordinates, group};
+use crate::engine::{AnyLine, AnyPoint};
 use crate::field::{Arithmetic, Field, Packed};
 use crate::line::Point;
-
-pub type Object<'py> = Bound<'py, PyAny>;
 
 /// KummerLine(E), KummerLine(F, A) or KummerLine(F, [A, C])
 ///
@@ -181,28 +181,27 @@ impl KummerLine {
     /// >>> K = KummerLine(GF(419), 0)
     /// >>> [xP.x() for xP in K.multiply([K(10), K(10)], [1, 7])]
     /// [10, 360]
-    fn multiply(
-        slf: &Bound<Self>,
+    fn multiply<'py>(
+        slf: &Bound<'py, Self>,
         points: &Object,
         scalars: &Object,
-    ) -> PyResult<Vec<KummerPoint>> {
+    ) -> PyResult<Bound<'py, PyList>> {
         let (py, data) = (slf.py(), slf.get().data()?);
-        let points = data.own_all(points)?;
-        let magnitude = |m: PyResult<Object>| Ok(m?.extract::<BigInt>()?.into_parts().1);
-        let scalars: Vec<_> = scalars
-            .try_iter()?
-            .map(magnitude)
-            .collect::<PyResult<_>>()?;
+        let (points, scalars) = (batch(points, "points")?, batch(scalars, "scalars")?);
+        let points = data.own_all(&points)?;
         if points.len() != scalars.len() {
             let message = format!("{} points but {} scalars", points.len(), scalars.len());
             return Err(PyValueError::new_err(message));
         }
-        let cost = data
-            .line
-            .ladder_cost(scalars.iter().map(num_bigint::BigUint::bits).sum());
-        let pairs: Vec<_> = points.iter().zip(scalars).collect();
-        let products = compute(py, cost, || data.line.multiply_all(&pairs))?;
-        Ok(KummerPoint::all_on(py, slf.as_unbound(), products))
+        let multiply = |(points, scalars): (&[&AnyPoint], &[Object])| {
+            let pair = |(&P, m): (_, &Object)| Ok((P, m.extract::<BigInt>()?.into_parts().1));
+            let pairs = points.iter().zip(scalars).map(pair);
+            let pairs = pairs.collect::<PyResult<Vec<_>>>()?;
+            let cost = (data.line).ladder_cost(pairs.iter().map(|(_, m)| m.bits()).sum());
+            compute(py, cost, || data.line.multiply_all(&pairs))
+        };
+        let slices = points.chunks(SLICE).zip(scalars.chunks(SLICE));
+        KummerPoint::list_on(slf, slices.map(multiply))
     }
 
     /// Return a random point of the curve, or of its twist.
@@ -263,10 +262,8 @@ impl KummerLine {
         let (py, data) = (slf.py(), slf.get().data()?);
         let D = positive(D, "D")?;
         let multiple = group::exponent_multiple(py, data, twist, multiple)?;
-        let basis = compute(py, u64::MAX, || {
-            data.line.torsion_basis(&D, twist, &multiple)
-        })??;
-        PyTuple::new(py, KummerPoint::all_on(py, slf.as_unbound(), basis))
+        let basis = long(py, || data.line.torsion_basis(&D, twist, &multiple))?;
+        PyTuple::new(py, basis.map(|P| KummerPoint::on(py, slf.as_unbound(), P)))
     }
 
     /// Return every isomorphism from this line to `other`: none, or 1, 2, 3 or 6 of them.
@@ -293,8 +290,8 @@ impl KummerLine {
         first.ok_or_else(|| PyValueError::new_err("the lines are not isomorphic over their field"))
     }
 
-    fn __eq__(&self, py: Python, other: &Self) -> PyResult<bool> {
-        self.data()?.same(py, other.data()?)
+    fn __eq__(&self, other: &Self) -> PyResult<bool> {
+        Ok(self.data()?.same(other.data()?))
     }
 
     fn __hash__(&self) -> PyResult<u64> {

@@ -4,9 +4,9 @@ use num_bigint::{BigInt, BigUint};
 use pyo3::prelude::*;
 use pyo3::{PyTraverseError, PyVisit};
 
-use super::call::compute;
+use super::Object;
+use super::call::{compute, long};
 use super::field::Base;
-use super::line::Object;
 use crate::arch::crandall::Backend;
 use crate::engine::AnyField;
 use crate::field::{Arithmetic, Field, Packed};
@@ -83,7 +83,7 @@ impl Line {
         let base = Base::of(ring)?;
         let (f, coefficient) = (base.field(), base.element(coefficient)?);
         let find = || ThetaLine::from_model_vartime(f, model(montgomery), &coefficient);
-        let identity = compute(ring.py(), u64::MAX, find)??.identity().clone();
+        let identity = long(ring.py(), find)?.identity().clone();
         Ok(Self::create(base, identity)?)
     }
 

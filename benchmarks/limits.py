@@ -1,0 +1,258 @@
+"""Refusals past each limit, and growth below them, under a cap of 2 GiB. Linux only.
+
+python benchmarks/limits.py [refusals] [growth]
+"""
+
+from __future__ import annotations
+
+import argparse
+import itertools
+import multiprocessing
+import resource
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from functools import partial, reduce
+from typing import Any
+
+import kummer
+from kummer import GF, KummerLine, KummerLineIsogeny, KummerLineIsogeny_Velu
+from kummer.binary import BKL251, BinaryLine
+from kummer.csidh import CSIDH
+from kummer.sike import SIKE
+from timing import duration, minima, print_table
+
+Job = Callable[[], object]
+
+#: The least prime above each power of two.
+PRIME_ABOVE = {20: 2**20 + 7, 22: 2**22 + 15, 37: 2**37 + 9, 46: 2**46 + 15}
+BATCH = 2**22
+
+
+def prime_with_torsion(order: int, bits: int) -> int:
+    """A prime p of about this size, with 4·order dividing p + 1."""
+    for cofactor in itertools.count(3 ** int(bits / 1.585) // (4 * order) + 1):
+        p = 4 * order * cofactor - 1
+        if all(p % q for q in range(3, 999, 2)) and pow(3, p - 1, p) == 1:
+            return p
+    raise AssertionError
+
+
+def kernel_of(order: int, bits: int = 256) -> tuple[KummerLine, Any, int]:
+    """The arguments for an isogeny of this degree over a prime field."""
+    p = prime_with_torsion(order, bits)
+    line = KummerLine(GF(p), 0)
+    points = ((p + 1) // order * line(x) for x in itertools.count(2))
+    return line, next(xP for xP in points if xP.has_order(order)), order
+
+
+def times_three() -> Any:
+    """Multiplication by 3 over GF(419), as two steps, which composes with itself."""
+    line = KummerLine(GF(419), 0)
+    phi = KummerLineIsogeny(line, line(178), 3)
+    return phi.dual() * phi
+
+
+def past_core_limits() -> Iterator[tuple[str, list[Job]]]:
+    """Each limit, with a call just past it and calls far past it."""
+    loop = times_three()
+    line = loop.domain()
+    xP, wide, huge = line(10), KummerLine(GF(2**521 - 1), 0), 1 << 10**8
+    endless, longest = itertools.repeat, reduce(lambda phi, _: phi * phi, range(21), loop)
+
+    class Subclass(KummerLineIsogeny):
+        pass
+
+    def degree(n: int, method: Any = KummerLineIsogeny) -> Job:
+        return partial(method, wide, wide(3), n)
+
+    yield "Bits of p", [partial(GF, (p, 1)) for p in (2**10240 + 1, huge + 1)]
+    yield "Extension degree k", [partial(GF, (3, k)) for k in (1025, huge)]
+    yield "k × bits of p", [partial(GF, (2**521 - 1, 252)), partial(GF, huge + 1)]
+    yield "Largest prime of a degree", [degree(PRIME_ABOVE[37]), degree(2**127 - 1)]
+    yield "The same, with Vélu forced", [degree(PRIME_ABOVE[22], KummerLineIsogeny_Velu)]
+    ordinary = KummerLine(GF(8263), 19)
+    kernel = next(P for x in range(8263) if (P := 4 * ordinary(x)).has_order(2053))
+    yield (
+        "The same, for a dual with no kernel point",
+        [KummerLineIsogeny(ordinary, kernel, 2053).dual],
+    )
+    yield (
+        "Bits of a degree or an order",
+        [
+            degree(2**131072),
+            partial(xP.has_order, huge),
+            partial(xP.order, huge),
+            partial(line.torsion_basis, huge),
+            partial(line.torsion_basis, 2, multiple=huge),
+            partial(loop.factors()[0].dual, huge),
+        ],
+    )
+    yield (
+        "Chain length",
+        [lambda: longest * loop, lambda: KummerLineIsogeny.from_factors(endless(loop))],
+    )
+    yield (
+        "Nested compositions of a subclass",
+        [lambda: reduce(lambda phi, _: Subclass.from_factors([phi]), range(1026), loop)],
+    )
+    yield (
+        "Batch size",
+        [
+            partial(loop.evaluate, [xP] * (BATCH + 1)),
+            lambda: loop.evaluate(endless(xP)),
+            lambda: line.multiply([xP], itertools.count()),
+            lambda: line.multiply([xP], range(10**30)),
+            lambda: CSIDH().public_keys(endless(bytes(37))),
+            lambda: SIKE("p434").keygen_batch(BATCH + 1),
+            lambda: SIKE("p434").encapsulate_batch(endless(bytes(330))),
+            lambda: BKL251.multiply_batch(itertools.count(), endless(BKL251.base)),
+        ],
+    )
+    yield "Repeated doublings", [partial(xP.double_iter, 2**26 + 1), partial(xP.triple_iter, huge)]
+    yield "Threads", [partial(kummer.set_num_threads, 1025)]
+    yield "Degree of a binary field", [partial(BinaryLine, m + 1, 1) for m in (2**8193, huge)]
+
+
+def past_csidh_limits() -> Iterator[tuple[str, list[Job]]]:
+    """The same for CSIDH."""
+    odd, toy = primes_from(3, 3000), CSIDH(primes=[3, 5, 7], bounds=2)
+    yield "CSIDH: bits of p", [partial(CSIDH, primes=ps, bounds=1) for ps in (odd, range(10**18))]
+    yield "CSIDH: a prime", [partial(CSIDH, primes=[3, PRIME_ABOVE[20]], bounds=1)]
+    yield "CSIDH: a bound", [partial(CSIDH, primes=toy.primes, bounds=128)]
+    yield (
+        "CSIDH: primes in a batch",
+        [partial(CSIDH, primes=CSIDH().primes, bounds=1, batches=[17, 16, 16, 16, 9])],
+    )
+    yield "CSIDH: an exponent", [partial(toy.action, toy.base, [2**24 + 1, 0, 0])]
+
+
+def primes_from(start: int, count: int) -> list[int]:
+    """Consecutive odd primes."""
+    odd = itertools.count(start, 2)
+    primes = (n for n in odd if all(n % q for q in range(3, int(n**0.5) + 1, 2)))
+    return list(itertools.islice(primes, count))
+
+
+def past_sage_limits() -> Iterator[tuple[str, list[Job]]]:
+    """The same for what needs Sage."""
+    import sage.all as sage
+
+    import kummer.sage as ks
+
+    def point(bits: int) -> tuple[Any, int]:
+        _, xP, ell = kernel_of(PRIME_ABOVE[bits], 100)
+        F = sage.GF(xP.base_ring().order())
+        x = F(int(xP.x()))
+        return sage.EllipticCurve(F, [1, 0]).lift_x(-x if xP.is_on_twist() else x), ell
+
+    # Its order is a prime above 2^22, and so not a multiple of 4.
+    E = sage.EllipticCurve(sage.GF(4199311), [1, 21])
+    yield "Sage: prime, with no Montgomery model", [partial(ks.isogeny, E, E.gen(0), E.order())]
+    yield "Sage: terms of a linear combination", [partial(ks.linear_combination, range(2**60), [1])]
+    P, ell = point(46)
+    yield "Sage: prime of a logarithm", [partial(ks.discrete_log, 5 * P, P, ell)]
+    yield "Sage: prime of an order", [partial(ks.has_order, P, 2**127 - 1)]
+    P, ell = point(20)
+    yield "Sage: degree of rational maps", [ks.isogeny(P.curve(), P, ell).rational_maps]
+
+
+def refusal_time(job: Job) -> float:
+    """The wall time in which `job` is refused for its size. Anything else is an error."""
+    start = time.perf_counter()
+    try:
+        job()
+    except ValueError as error:
+        if "past the limit" in str(error):
+            return time.perf_counter() - start
+        raise
+    raise AssertionError(f"{job} was not refused")
+
+
+def refusals() -> None:
+    """The slowest refusal for each limit. Target: a second."""
+    limits = itertools.chain(past_core_limits(), past_csidh_limits(), past_sage_limits())
+    rows = ([name, duration(max(map(refusal_time, jobs)))] for name, jobs in limits)
+    print_table(["Limit", "Refused within"], rows)
+
+
+def ladder(field: GF) -> Job:
+    """A multiple by 256 bits."""
+    return partial(KummerLine(field, 6)(field.random_element()).__mul__, 3**161)
+
+
+def composition(steps: int) -> Job:
+    """A chain built one product at a time, with its degree and an image."""
+    loop = times_three()
+
+    def run() -> object:
+        phi = reduce(lambda phi, _: loop * phi, range(steps // 2 - 1), loop)
+        return phi.degree(), phi(loop.domain()(10))
+
+    return run
+
+
+def batch(size: int) -> Job:
+    """The images of a batch."""
+    phi = KummerLineIsogeny(*kernel_of(107))
+    return partial(phi.evaluate, [phi.domain()(x) for x in range(size)])
+
+
+def isogeny(degree: int, bits: int = 256) -> Job:
+    """A codomain."""
+    return partial(KummerLineIsogeny, *kernel_of(degree, bits))
+
+
+#: The job for a size, the usual size and ten times it, and the algorithm's time and memory.
+GROWTH: dict[str, tuple[Callable[[int], Job], tuple[int, int], str]] = {
+    "bits of p, ladder": (lambda n: ladder(GF(prime_with_torsion(1, n))), (512, 5120), "n², n"),
+    "k, ladder": (lambda k: ladder(GF((2**61 - 1, k))), (12, 120), "k², k²"),
+    "prime degree": (isogeny, (100000007, 1000000007), "√ℓ·log² ℓ, √ℓ"),
+    "e, degree 3ᵉ": (lambda e: isogeny(3**e, 2000), (120, 1200), "e·log e, e"),
+    "chain length": (composition, (10**5, 10**6), "n, n"),
+    "batch size": (batch, (10**5, 10**6), "n, n"),
+}
+
+
+def status(key: str) -> int:
+    """One of this process's memory figures, in bytes."""
+    with open("/proc/self/status") as lines:
+        return next(1024 * int(line.split()[1]) for line in lines if line.startswith(key))
+
+
+def measure(name: str, size: int) -> tuple[float, int]:
+    """The least CPU time of a job, and the peak memory that its first run adds."""
+    kummer.set_num_threads(1)
+    job = GROWTH[name][0](size)
+    before = status("VmRSS")
+    job()
+    added = status("VmHWM") - before
+    return minima({name: job}, 3)[name], added
+
+
+def growth() -> None:
+    """Each size in a fresh process."""
+
+    def row(name: str) -> list[str]:
+        _, sizes, law = GROWTH[name]
+        with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
+            (t, m), (T, M) = (pool.apply(measure, (name, size)) for size in sizes)
+        times = f"{duration(t)} → {duration(T)} ({T / t:.1f}×)"
+        return [name, f"{sizes[0]} → {sizes[1]}", law, times, f"{m / 2**20:.1f} → {M / 2**20:.1f}"]
+
+    print_table(["Size", "Values", "Time and memory", "Time", "MiB added"], map(row, GROWTH))
+
+
+def main() -> None:
+    groups = {"refusals": refusals, "growth": growth}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("group", nargs="?", choices=groups, help="both, if none is given")
+    group = parser.parse_args().group
+    warnings.filterwarnings("ignore", "SIKE")
+    resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
+    for name in [group] if group else groups:
+        groups[name]()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,105 @@
+"""Past each limit comes a refusal; below it, nothing leaks, overflows or aborts."""
+
+import functools
+import pickle
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import kummer
+from kummer import KummerLine, KummerLineIsogeny
+
+ROOT = Path(__file__).parent.parent
+
+
+def python(*arguments):
+    return subprocess.check_output([sys.executable, *arguments], encoding="utf-8", timeout=900)
+
+
+def first_column(table):
+    return set(re.findall(r"^\| ([^|]+) \|", table, re.MULTILINE)) - {"---", "Limit"}
+
+
+def test_each_stated_limit_is_refused_within_2_gib():
+    refused = python("-X", "utf8", ROOT / "benchmarks/limits.py", "refusals")
+    stated = (ROOT / "docs/limits.md").read_text("utf-8").split("\n## ")[0]
+    assert first_column(refused) == first_column(stated) != set()
+
+
+@pytest.fixture
+def loop():
+    """Multiplication by 3, as two steps. On this line, x = 10 has order 420."""
+    K = KummerLine(kummer.GF(419), 0)
+    phi = KummerLineIsogeny(K, K(178), 3)
+    return phi.dual() * phi
+
+
+def test_what_is_at_a_limit_passes_it(loop):
+    K = KummerLine(kummer.GF(2**521 - 1), 0)
+    with pytest.raises(ValueError, match="not prime"):
+        kummer.GF((2**10240 - 1, 1))
+    with pytest.raises(ValueError, match="kernel's order"):
+        KummerLineIsogeny(K, K(3), 2**37 - 25)
+    assert functools.reduce(lambda phi, _: phi * phi, range(21), loop).codomain().a() == 0
+    assert len(kummer._native._batch(range(2**22), "points")) == 2**22
+
+
+def test_a_modulus_of_any_claimed_length():
+    with pytest.raises(ValueError, match="past the limit"):
+        kummer.GF(49, modulus=range(10**12))
+
+
+def test_a_batch_of_several_slices(loop):
+    K, scalars = loop.domain(), range(20_000)
+    multiples = [K.zero(), *K(10).multiples()]
+    points = K.multiply((K(10) for _ in scalars), scalars)
+    assert points == [multiples[m % 420] for m in scalars]
+    assert loop.evaluate(iter(points)) == [multiples[3 * m % 420] for m in scalars]
+    with pytest.raises(ValueError, match=r"points\[20000\]"):
+        loop.evaluate([*points, KummerLine(K.base_ring(), 6)(1)])
+
+
+@pytest.mark.parametrize("join", [lambda a, b: a * b, lambda a, b: b * a], ids=["left", "right"])
+def test_a_chain_of_100000_steps(loop, join):
+    phi, xP = functools.reduce(join, [loop] * 50_000), loop.domain()(10)
+    assert phi.degree() == 3**100_000 and len(phi.factors()) == 100_000
+    assert phi(xP) == pow(3, 50_000, 420) * xP
+    assert pickle.loads(pickle.dumps(phi))(xP) == phi(xP)
+    assert "degree 3^100000 from" in repr(phi)
+
+
+def test_compositions_of_a_subclass_may_nest(loop):
+    class Subclass(KummerLineIsogeny):
+        pass
+
+    phi = functools.reduce(lambda phi, _: Subclass.from_factors([phi]), range(300), loop)
+    assert phi(loop.domain()(10)) == 3 * loop.domain()(10) and phi.degree() == 9
+
+
+TOO_LITTLE_MEMORY = """
+import resource, sys
+sys.path.insert(0, sys.argv[1])
+from limits import KummerLineIsogeny, KummerLineIsogeny_Velu, kernel_of
+resource.setrlimit(resource.RLIMIT_AS, (1 << 29, 1 << 29))
+for method, degree in (KummerLineIsogeny, 2**37 - 25), (KummerLineIsogeny_Velu, 2**22 - 3):
+    try:
+        method(*kernel_of(degree, 1000))
+    except MemoryError as error:
+        print(error)
+print(KummerLineIsogeny(*kernel_of(107)).degree())
+"""
+
+
+def test_tables_that_do_not_fit_raise_memory_error():
+    output = python("-c", TOO_LITTLE_MEMORY, ROOT / "benchmarks")
+    assert re.fullmatch(r"(the isogeny needs about \d+ MiB.*\n){2}107\n", output)
+
+
+@pytest.mark.parametrize("world", ["kummer", "sage.all"])
+def test_a_million_operations_leak_nothing(world):
+    operations, grown, blocks = map(int, python(ROOT / "tests/churn.py", world).split())
+    # The least leak, of 16 bytes in one operation of the round, would add about 500 kB.
+    assert operations >= 10**6 and grown < 300_000 and blocks < 1000
