@@ -1,0 +1,50 @@
+"""What a new installation must do, with nothing but kummer in it: python -I main_job.py."""
+
+import doctest
+import json
+import pickle
+import re
+import subprocess
+import sys
+import sysconfig
+import warnings
+from pathlib import Path
+
+import kummer
+import kummer_isogeny
+import kummer_line
+
+ROOT = Path(__file__).resolve().parents[2]
+DATA, PACKAGE = ROOT / "tests/data", Path(kummer.__file__).parent
+warnings.filterwarnings("ignore", "SIKE")
+
+assert ROOT / "python" not in PACKAGE.parents, "this is the checkout, not an installation"
+assert (PACKAGE / "py.typed").exists() and (PACKAGE / "_native/__init__.pyi").exists()
+
+# The README's example, whose answer is Sage's, and the drop-in modules.
+readme, scope = (ROOT / "README.md").read_text("utf-8"), {}
+exec(re.search(r"```python\n(.*?)```", readme, re.DOTALL)[1], scope)
+assert scope["phi"](scope["xQ"]).has_order(3**136)
+K = kummer_line.KummerLine(kummer.GF(419), 0)
+assert kummer_isogeny.KummerLineIsogeny(K, K(47), 35).codomain().a() == 40
+
+stored = pickle.loads((DATA / "format-1-kummer.pickle").read_bytes())
+assert stored["cyclic"].codomain().a() == 40 and pickle.loads(pickle.dumps(stored)) == stored
+
+csidh = kummer.csidh.CSIDH("p512")
+for case in json.loads((DATA / "csidh/known_answers.json").read_text())["p512"]["actions"][:3]:
+    key, curve, result = (bytes.fromhex(case[name]) for name in ("private", "input", "output"))
+    assert csidh.shared_secret(key, curve) == result
+
+for module in kummer, kummer.binary, kummer.csidh, kummer.sike, kummer.theta:
+    names = {**vars(kummer), **vars(module)}
+    test = doctest.DocTestParser().get_doctest(module.__doc__, names, module.__name__, None, 0)
+    failed, attempted = doctest.DocTestRunner().run(test)
+    assert attempted and not failed
+
+scripts = Path(sysconfig.get_path("scripts"))
+assert b"its dual" in subprocess.check_output([scripts / "kummer", "demo"])
+assert len(subprocess.check_output([scripts / "csidh-p512-util", "-g"])) > 2 * (37 + 64)
+
+assert not {"sage", "distributed"} & set(sys.modules)
+print("ok: Python", sys.version.split()[0], "on", kummer.backend())
