@@ -148,9 +148,10 @@ def test_copies_and_pickles():
         assert twin == phi and twin(G) == phi(G)
 
 
-def test_a_stored_pickle():
+@pytest.mark.parametrize("name", ["sage_isogeny", "format-1-sage-isogeny"])
+def test_a_stored_pickle(name):
     """Sage's own curves are unequal across its versions, so this compares coordinates."""
-    stored = pickle.loads((Path(__file__).parent / "data" / "sage_isogeny.pickle").read_bytes())
+    stored = pickle.loads((Path(__file__).parent / "data" / f"{name}.pickle").read_bytes())
     expected = -velu(12 * G)
     assert [*map(int, stored.codomain().ainvs())] == [*map(int, expected.codomain().ainvs())]
     assert [*map(int, stored(G))] == [*map(int, expected(G))]

@@ -24,9 +24,10 @@ from sage.schemes.elliptic_curves.weierstrass_morphism import WeierstrassIsomorp
 from sage.structure.richcmp import op_EQ
 from sage.structure.sequence import Sequence
 
+from .. import _pickle
 from .._native import curve as native
 from . import _formulas
-from ._bridge import coordinates, point, positive, require_point, twin
+from ._bridge import coordinates, curve_of, point, positive, require_point, twin
 from ._points import multiply, order_of, torsion_basis
 
 # Up to this degree the hash is Sage's own, which takes the kernel polynomial.
@@ -47,7 +48,7 @@ def isogeny(E: Any, P: Any, order: SupportsIndex | None = None) -> Any:
     (True, [2, 2, 3, 5])
     """
     require_point(E, P)
-    return Composite.from_factors([Cyclic(P, order_of(P) if order is None else positive(order))])
+    return Composite.from_factors([Cyclic(P, order_of(P) if order is None else order)])
 
 
 def pieces(phi: Any) -> Iterator[Any]:
@@ -114,8 +115,8 @@ class _Native(EllipticCurveHom):  # type: ignore[misc]
 class Cyclic(_Native):
     """Vélu's isogeny with a cyclic kernel of smooth order, evaluated in one native call."""
 
-    def __init__(self, kernel: Any, order: int) -> None:
-        E = kernel.curve()
+    def __init__(self, kernel: Any, order: SupportsIndex) -> None:
+        E, order = curve_of(kernel), positive(order)
         self._chain = native.Isogeny(twin(E), coordinates(kernel), order)
         self._kernel, self._degree, self._domain = kernel, Integer(order), E
         self._codomain = EllipticCurve(E.base_ring(), self._chain.codomain.a_invariants())
@@ -123,7 +124,8 @@ class Cyclic(_Native):
         super().__init__(self._domain, self._codomain)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Cyclic, (self._kernel, int(self._degree))
+        data = self._kernel, int(self._degree)
+        return _pickle.reduce(self, _pickle.VERSION, "sage cyclic", data)
 
     def _repr_(self) -> str:
         return f"Isogeny of degree {self._degree} from {self._domain} to {self._codomain}"
@@ -227,7 +229,7 @@ class Composite(_Native, EllipticCurveHom_composite):  # type: ignore[misc]
     """A composite that holds whole native chains, and splits them only for `factors()`."""
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _compose, (self._phis,)
+        return _pickle.reduce(self, _pickle.VERSION, "sage composite", (self._phis,))
 
     def __rmul__(self, left: Any) -> Any:
         # Python asks a subclass first. Sage's composite would ask for `factors()`.
@@ -288,6 +290,10 @@ def _steps(piece: Any) -> tuple[Any, ...]:
 
 def _compose(parts: Any) -> Any:
     """A stored composite."""
+    if not isinstance(parts, (list, tuple)) or not all(
+        isinstance(part, EllipticCurveHom) for part in parts
+    ):
+        raise TypeError("a stored composite must be a list of morphisms of elliptic curves")
     return Composite.from_factors([phi for part in parts for phi in _renewed(part)])
 
 
