@@ -5,7 +5,7 @@ from kummer_isogeny import KummerLineIsogeny
 from kummer_line import KummerLine
 
 p = 2^13 * 3^7 - 1
-F.<i> = GF(p^2, modulus=x^2 + 1)
+F.<i> = GF(p^2, modulus=[1, 0, 1])
 E = EllipticCurve(F, [0, 6, 0, 1, 0])
 P, Q = kummer.sage.torsion_basis(E, 3^7)
 K = KummerLine(E)
