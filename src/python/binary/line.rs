@@ -10,8 +10,9 @@ use crate::line::binary::BinaryLine;
 use crate::python::call::compute;
 use crate::runtime::{Error, Result};
 
+// Boxed, since it holds a vector register and Python aligns its objects to 16 bytes only.
 #[pyclass(frozen, module = "kummer._native.binary")]
-pub struct Line(BinaryLine);
+pub struct Line(Box<BinaryLine>);
 
 fn pattern(bits: &BigInt) -> Result<BigUint> {
     (bits.to_biguint()).ok_or_else(|| Error::invalid("a bit pattern must not be negative"))
@@ -28,7 +29,7 @@ impl Line {
         on_field: impl FnOnce(Gf2m) -> Result<BinaryLine> + Send,
     ) -> PyResult<Self> {
         let build = || on_field(Gf2m::new(&pattern(modulus)?, Multiplier::best())?);
-        Ok(Self(compute(py, 1000 * modulus.bits(), build)??))
+        Ok(Self(compute(py, 1000 * modulus.bits(), build)??.into()))
     }
 
     /// Runs `work`, which costs about `products` products and an inversion.
