@@ -1,0 +1,74 @@
+"""Every public call, given arguments of every kind, answers or raises what the manual says."""
+
+import inspect
+import itertools
+import random
+
+import pytest
+import sage.all as sage
+
+import kummer
+from kummer import KummerLine, KummerLineIsogeny
+from kummer.binary import BBK251, BKL251, BEd251, BinaryLine
+from kummer.csidh import CSIDH
+from kummer.sike import SIDH, SIKE
+from kummer.theta import KL2519, ThetaLine
+
+pytestmark = pytest.mark.filterwarnings("ignore:SIKE")
+
+ALLOWED = TypeError, ValueError, ZeroDivisionError
+OPERATORS = {"__call__", "__add__", "__rsub__", "__mul__", "__rmul__", "__truediv__", "__pow__"}
+#: These change the process, read a file, or would rightly work for long.
+LEFT_OUT = {"set_num_threads", "set_square_root", "from_file", "keygen_batch"}
+#: These raise whatever their arguments' own operators raise.
+LEFT_OUT |= {"xDBL", "xADD", "xDBLADD", "xTPL"}
+CALLS_EACH = 300
+
+
+def objects():
+    """What has methods, by name."""
+    found = {"kummer": kummer, "kummer.sage": kummer.sage}
+    for world, GF in ("own", kummer.GF), ("Sage", sage.GF):
+        K = KummerLine(GF(419**2, "i", modulus=[1, 0, 1]), 0)
+        phi = KummerLineIsogeny(K, K(47), 35)
+        found |= {f"{world} line": K, f"{world} point": K(10), f"{world} infinity": K(None)}
+        found |= {f"{world} isogeny": phi, f"{world} composition": phi.dual() * phi}
+    F = kummer.GF(419**2, "i")
+    found |= {"field": F, "element": F.gen(), "ThetaLine": ThetaLine(F, 3, 1), "KL2519": KL2519}
+    found |= {"BKL251": BKL251, "BBK251": BBK251, "BEd251": BEd251}
+    found |= {"BinaryLine": BinaryLine(0b1011, 1), "CSIDH": CSIDH(primes=[3, 5, 7], bounds=2)}
+    return found | {"SIKE": SIKE("p434"), "SIDH": SIDH("p434")}
+
+
+def values():
+    E = sage.EllipticCurve(sage.GF(419), [1, 0])
+    plain = [None, True, -1, 0, 1, 2, 35, 420, 2**64, -(2**70), 1.5, float("nan"), "", "p434"]
+    plain += [b"", bytes(3), bytes(8), bytes(32), [], [0], [1, 2], (0, 0), [[1]], {1: 2}, object()]
+    of_sage = [sage.ZZ(3), sage.QQ(1) / 419, sage.GF(7)(3), sage.GF(4), E, E(10, 163), E(0)]
+    return plain + of_sage + list(objects().values())[2:16]
+
+
+def calls(owner):
+    names = getattr(owner, "__all__", None) or dir(owner)
+    for name in names:
+        is_public = name in OPERATORS or not name.startswith("_")
+        if is_public and name not in LEFT_OUT and not name.startswith("accelerate"):
+            if callable(call := getattr(owner, name)):
+                yield name, call
+    if not inspect.ismodule(owner) and not inspect.isclass(owner) and owner is not KL2519:
+        yield "the constructor", type(owner)
+
+
+@pytest.mark.parametrize("name", objects())
+def test_calls(name):
+    pool, faults = values(), {}
+    for member, call in calls(objects()[name]):
+        drawn = (random.choices(pool, k=random.randint(2, 4)) for _ in range(CALLS_EACH))
+        for arguments in itertools.chain([()], zip(pool), drawn):
+            try:
+                call(*arguments)
+            except ALLOWED:
+                pass
+            except BaseException as error:  # A Rust panic is not an Exception.
+                faults.setdefault((member, type(error).__name__), (arguments, error))
+    assert not faults, "\n".join(f"{key}: {value}"[:300] for key, value in faults.items())
