@@ -167,3 +167,11 @@ def test_bench():
     assert float(re.search(r"wall-clock time: (\S+) ms", out)[1]) > 0
     code, _, err = python("-m", "kummer", "csidh", "bench", "-p", "p513")
     assert code != 0 and "unknown parameter set" in err
+
+
+def test_input_without_end_is_refused(tmp_path):
+    code, _, err = python("-m", "kummer", "csidh", "demo", "-p", "/dev/zero")
+    assert code == 1 and "the size of a parameter file is past the limit of 1048576 bytes" in err
+    (blank := tmp_path / "blank").write_text(" " * 2**20 + PRIVATE)
+    code, _, err = util("-d", "-s", blank, stdin=PUBLIC)
+    assert code == 1 and "does not end within the limit of 1048576 bytes" in err

@@ -30,7 +30,12 @@ pub(super) fn read(input: &mut dyn Read, length: usize) -> Result<Secret, String
     let (mut pending, mut run) = (None, 0);
     #[allow(clippy::unbuffered_bytes)] // A buffer would keep a copy of the key.
     let characters = input.bytes().map(|c| c.map(Some)).chain([Ok(None)]);
-    for (offset, character) in characters.take(LONGEST_INPUT).enumerate() {
+    for (offset, character) in characters.enumerate() {
+        if offset == LONGEST_INPUT {
+            return Err(format!(
+                "it does not end within the limit of {LONGEST_INPUT} bytes"
+            ));
+        }
         let character = character
             .map_err(|cause| cause.to_string())?
             .map(char::from);
@@ -86,7 +91,7 @@ impl Staged {
             Err(error) => return Err(error),
         };
         let (directory, target) = resolve(path)?;
-        let mut builder = tempfile::Builder::new();
+        let builder = &mut tempfile::Builder::new();
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(if is_secret {
             0o600

@@ -4,7 +4,8 @@ mod key_files;
 pub mod util;
 
 use std::error::Error;
-use std::io::{self, IsTerminal, Write};
+use std::fs::File;
+use std::io::{self, IsTerminal, Read, Write};
 use std::time::{Duration, Instant};
 
 use clap::{Args, Subcommand, ValueEnum};
@@ -75,7 +76,9 @@ impl Setting {
     fn load(&self) -> Outcome<Csidh> {
         let source = &self.parameters;
         let parameters = Parameters::named(source).or_else(|unknown| -> Outcome<_> {
-            let text = std::fs::read_to_string(source)
+            let most = Parameters::MAX_FILE_BYTES as u64 + 1;
+            let text = File::open(source)
+                .and_then(|file| io::read_to_string(file.take(most)))
                 .map_err(|cause| format!("{unknown}, or a readable TOML file ({cause})"))?;
             Ok(Parameters::from_toml(&text).map_err(|cause| format!("{source}: {cause}"))?)
         })?;

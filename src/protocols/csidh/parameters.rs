@@ -69,6 +69,9 @@ impl Parameters {
     /// The names of the built-in sets.
     pub const NAMES: [&'static str; 4] = ["p512", "p1024", "p512-onuki", "p512-ctidh"];
 
+    /// The longest parameter file. A reader need take only one byte more.
+    pub const MAX_FILE_BYTES: usize = 1 << 20;
+
     /// A built-in set.
     ///
     /// # Errors
@@ -143,8 +146,13 @@ impl Parameters {
     /// The set in a TOML document with the keys `primes`, `bounds` and, optionally, `batches`.
     ///
     /// # Errors
-    /// If the document is not of that form, or as for [`new`](Self::new).
+    /// If the document is not of that form or is past [`MAX_FILE_BYTES`](Self::MAX_FILE_BYTES), or
+    /// as for [`new`](Self::new).
     pub fn from_toml(text: &str) -> Result<Self> {
+        if text.len() > Self::MAX_FILE_BYTES {
+            let limit = format!("{} bytes", Self::MAX_FILE_BYTES);
+            return Err(Error::limit("the size of a parameter file", limit));
+        }
         let file: File = toml::from_str(text).map_err(|e| Error::invalid(e.to_string().trim()))?;
         Self::new(file.primes, file.bounds, file.batches)
     }
