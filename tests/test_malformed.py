@@ -49,6 +49,7 @@ def test_a_pickle_of_another_class(cls, kind, data):
     ("cls", "kind", "data"),
     [
         (GF, "field", (419, None, "")),
+        (GF, "field", (419, range(10**12), "t")),
         (FieldElement, "element", (K, [1])),
         (FieldElement, "element", (sum, [1])),
         (KummerPoint, "point", (K, [1])),

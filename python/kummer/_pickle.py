@@ -60,9 +60,9 @@ def restore(cls: Any, version: int, kind: str, data: Any) -> Any:
 def _build(cls: Any, kind: str, data: Any) -> Any:
     """The object, or None if `data` has another form. The constructors check the mathematics."""
     match kind, data:
-        case "field", (p, [*modulus], str(name)):
+        case "field", (p, list(modulus), str(name)):
             return GF((p, len(modulus) - 1), name or None, modulus)
-        case "element", (GF() as field, [*coefficients]):
+        case "element", (GF() as field, list(coefficients)):
             return field(coefficients)
         case "line", (field, A, C):
             line = _blank(cls)
@@ -77,7 +77,7 @@ def _build(cls: Any, kind: str, data: Any) -> Any:
                 isogeny = _blank(cls)
                 isogeny._init_cyclic(domain, kernel, degree, threshold)
                 return isogeny
-        case "composite", ([*parts], [*split]) if len(parts) == len(split):
+        case "composite", (list(parts), list(split)) if len(parts) == len(split):
             isogeny = _blank(cls)
             isogeny._init_composite(parts, split)
             return isogeny
@@ -90,13 +90,13 @@ def _build(cls: Any, kind: str, data: Any) -> Any:
                 return original.dual()
         case "custom", ():
             return _blank(cls)
-        case "csidh" | "binary" | "theta", (_, *_):
+        case "csidh" | "binary" | "theta", list() | tuple() if data:
             value = object.__new__(cls)
             _base(kind).__init__(value, *data)
             return value
         case ("sidh" | "sike", (_,)) | ("sage cyclic", (_, _)):
             return cls(*data)
-        case "sage composite", ([*parts],):
+        case "sage composite", (parts,):
             return importlib.import_module(cls.__module__)._compose(parts)
     return None
 
