@@ -1,6 +1,7 @@
 """Damaged pickles and files are refused, with their cause."""
 
 import pytest
+import sage.all as sage
 
 from kummer import (
     GF,
@@ -12,6 +13,7 @@ from kummer import (
 )
 from kummer._pickle import restore
 from kummer.csidh import CSIDH
+from kummer.sage._isogeny import Composite, Cyclic
 from kummer.sike import SIKE
 
 F = GF(419)
@@ -84,3 +86,17 @@ def test_a_pickle_with_data_of_another_form(cls, kind, data):
 def test_a_pickle_with_no_version_or_kind(version, kind, cause):
     with pytest.raises(ValueError, match=cause):
         restore(KummerLine, version, kind, (F, [0], [1]))
+
+
+@pytest.mark.parametrize(
+    ("cls", "kind", "data", "error"),
+    [
+        (Cyclic, "sage cyclic", ([], 5), TypeError),
+        (Cyclic, "sage cyclic", (sage.EllipticCurve(sage.GF(419), [1, 0])(0, 0), -2), ValueError),
+        (Composite, "sage composite", ([1],), TypeError),
+        (Composite, "sage composite", (sage.GF(419),), TypeError),
+    ],
+)
+def test_a_damaged_sage_morphism(cls, kind, data, error):
+    with pytest.raises(error):
+        restore(cls, 1, kind, data)
