@@ -3,15 +3,21 @@
 import doctest
 import importlib
 import inspect
+import os
 import pkgutil
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import nbformat
 import pytest
+import test_sage_projects
 from nbclient import NotebookClient
 
 import kummer
+from kummer.csidh import CSIDH
+from kummer.sage import Patch, _sqisign
 
 ROOT = Path(__file__).parent.parent
 MODULES = [kummer] + [
@@ -49,8 +55,9 @@ def test_docstring(name):
     assert doctest.DocTestRunner(optionflags=options).run(test).failed == 0
 
 
-def blocks(page):
-    return re.findall(r"^```python\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
+def blocks(page, language="python"):
+    pattern = rf"^```{language}\n(.*?)^```"
+    return re.findall(pattern, page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
 
 
 PAGES = [page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] if blocks(page)]
@@ -63,6 +70,114 @@ def test_page(page, tmp_path, monkeypatch):
     scope = {"__name__": "__main__"}
     for block in blocks(page):
         exec(compile(block, str(page), "exec"), scope)
+
+
+def shell(script, folder):
+    """The words that a script prints, where the package's commands are this interpreter's."""
+    scripts = re.findall(r'^(\S+) = "(\S+):(\w+)"$', (ROOT / "pyproject.toml").read_text(), re.M)
+    commands = "".join(
+        f'{name}() {{ "$PYTHON" -c "from {module} import {main}; exit({main}())" "$@"; }}\n'
+        for name, module, main in scripts
+    )
+    command = ["bash", "-euo", "pipefail", "-c", commands + script]
+    environment = {**os.environ, "PYTHON": sys.executable}
+    return subprocess.check_output(command, cwd=folder, env=environment, text=True).split()
+
+
+CSIDH_PAGE, PROJECTS_PAGE = ROOT / "docs/csidh.md", ROOT / "docs/projects.md"
+
+
+def test_the_key_tools(tmp_path):
+    tools, _ = blocks(CSIDH_PAGE, "sh")
+    *keys, by_alice, by_bob = shell(tools, tmp_path)
+    names = "alice.sk", "alice.pk", "bob.sk", "bob.pk"
+    assert keys == [(tmp_path / name).read_text().strip() for name in names]
+    secret = CSIDH("p512").shared_secret(bytes.fromhex(keys[0]), bytes.fromhex(keys[3]))
+    assert by_alice == by_bob == secret[::-1].hex().upper()
+
+
+def test_the_parameter_file(tmp_path):
+    (text,), path = blocks(CSIDH_PAGE, "toml"), tmp_path / "own.toml"
+    path.write_text(text, "utf-8")
+    c = CSIDH.from_file(path)
+    assert (c.p, c.batches, c.bounds) == (4 * 111546435 * 97 - 1, (2, 3, 4), (4, 5, 3))
+    assert shell("kummer csidh demo --parameters own.toml", tmp_path)
+
+
+def test_the_c_commands_are_those_that_ci_runs():
+    _, library = blocks(CSIDH_PAGE, "sh")
+    make, cc = (line.split("#")[0].split() for line in library.splitlines())
+    check = (ROOT / ".ci/checks/c-library").read_text().replace('"', "").replace("$set", "p512")
+    out = re.search(r"^OUT \?= \.\./(.*)", (ROOT / "capi/Makefile").read_text(), re.M)[1]
+    start = cc.index("program.c")
+    includes, archive, libraries = cc[1:start], cc[start + 1], cc[start + 2 :]
+    assert all(" ".join(words) in check for words in (make, includes, libraries))
+    assert archive == f"{out}/libcsidh-p512.a" and "$out/libcsidh-p512.{so,a}" in check
+
+
+# SQISign-SageMath's class, with no mathematics: it notes which `torsion_basis` each step calls.
+SIGNER = """
+from isogenies import torsion_basis
+from setup import E0
+class SQISign:
+    def keygen(self):
+        self.pk = torsion_basis(E0, 3, False)[0]
+    def export_public_key(self):
+        return self.pk
+    def sign(self, message):
+        return torsion_basis(E0, 4, False)[0], message
+    def verify(self, pk, signature, message):
+        seen = pk.order(), signature[0].order(), signature[1], torsion_basis(E0, 3, False)
+        return seen == (3, 4, message, "theirs")
+"""
+checkout = test_sage_projects.checkout
+
+
+def test_the_sqisign_patch_on_a_stand_in(checkout, monkeypatch, capsys):
+    (checkout / "SQISign.py").write_text(SIGNER)
+    known = {name: mark for marks in _sqisign._KNOWN.values() for name, mark in marks.items()}
+    monkeypatch.setattr(_sqisign, "_fingerprint", lambda function: known[function.name])
+    (block,) = blocks(PROJECTS_PAGE, "py")
+    exec(block, {})
+    assert "isogenies.torsion_basis" in capsys.readouterr().out and not Patch._active
+
+
+# The files of FESTA and POKE that the recipe touches, each without a last newline.
+FORK = {
+    "montgomery_isogenies/kummer_line.py": "raise ImportError",
+    "montgomery_isogenies/kummer_isogeny.py": "raise ImportError",
+    "montgomery_isogenies/isogenies_x_only.py": "evaluate_isogeny_x_only = None",
+    "utilities/__init__.py": "",
+    "utilities/discrete_log.py": "BiDLP = None",
+    "utilities/fast_roots.py": "def sqrt_Fp2(a): return max(a.sqrt(all=True))",
+    "utilities/order.py": "has_order_D = None",
+    "utilities/pairing.py": "weil_pairing_pari = None",
+}
+FORK_PROGRAM = """
+from sage.all import GF, EllipticCurve
+from montgomery_isogenies.isogenies_x_only import evaluate_isogeny_x_only
+from montgomery_isogenies.kummer_isogeny import KummerLineIsogeny
+from montgomery_isogenies.kummer_line import KummerLine
+from utilities.discrete_log import BiDLP
+from utilities.order import has_order_D
+from utilities.pairing import weil_pairing_pari
+
+E = EllipticCurve(GF(419), [1, 0])
+K, G = KummerLine(E), E(10, 163)
+assert KummerLineIsogeny(K, K(12 * G), 35).codomain().a() == 40
+assert K(G).curve_point() == -G
+for f in evaluate_isogeny_x_only, BiDLP, has_order_D, weil_pairing_pari, G.weil_pairing:
+    print(f.__module__)
+"""
+
+
+def test_the_recipe_for_forks_on_a_stand_in(tmp_path):
+    for name, source in {**FORK, "main.py": FORK_PROGRAM}.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(source)
+    (recipe,) = blocks(PROJECTS_PAGE, "sh")
+    modules = shell(recipe + '"$PYTHON" main.py', tmp_path)
+    assert modules == ["kummer.sage.helpers"] * 4 + ["kummer.sage._patch"]
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda path: path.name)
