@@ -100,3 +100,15 @@ def test_a_pickle_with_no_version_or_kind(version, kind, cause):
 def test_a_damaged_sage_morphism(cls, kind, data, error):
     with pytest.raises(error):
         restore(cls, 1, kind, data)
+
+
+@pytest.mark.parametrize("degree", [0, -1])
+@pytest.mark.parametrize("use", [repr, lambda phi: (PHI * phi).degree()])
+def test_a_subclass_whose_degree_is_not_positive(degree, use):
+    with pytest.raises(ValueError, match="the degree must be positive"):
+        use(Identity(degree))
+
+
+def test_a_parameter_file_without_end():
+    with pytest.raises(ValueError, match="size of a parameter file is past the limit"):
+        CSIDH.from_file("/dev/zero")

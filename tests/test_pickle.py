@@ -10,6 +10,11 @@ import sage.all as sage
 
 import kummer
 from kummer import KummerLine, KummerLineIsogeny, KummerLineIsogeny_VeluSqrt
+from kummer._pickle import restore
+from kummer.binary import BinaryLine
+from kummer.csidh import CSIDH
+from kummer.sike import SIDH, SIKE
+from kummer.theta import ThetaLine
 
 
 def one_of_each(GF):
@@ -53,7 +58,7 @@ def test_format_1(GF):
 
 
 def test_a_newer_format_is_named():
-    restore, (cls, _, kind, data), _ = KummerLine(kummer.GF(419), 0).__reduce__()
+    _, (cls, _, kind, data), _ = KummerLine(kummer.GF(419), 0).__reduce__()
     with pytest.raises(ValueError, match="newer kummer"):
         restore(cls, 2, kind, data)
 
@@ -76,3 +81,28 @@ def test_a_subclass_may_choose_its_state():
     K.__setstate__("start")
     clone = pickle.loads(pickle.dumps(K))
     assert clone == K and clone.label == "start" and clone.lock is not K.lock
+
+
+@pytest.mark.filterwarnings("ignore::kummer.sike.BrokenSchemeWarning")
+def test_protocols_are_small_and_versioned():
+    sets = [CSIDH("p512"), CSIDH(primes=[3, 5, 7], bounds=2), SIDH("p434"), SIKE("p751")]
+    objects = [*sets, BinaryLine(0b10000011, 5), ThetaLine(kummer.GF(419), 3, 1)]
+    stored = Path(__file__).parent / "data/format-1-protocols.pickle"
+    assert pickle.loads(stored.read_bytes()) == pickle.loads(pickle.dumps(objects)) == objects
+    for value in objects:
+        function, (_, version, _, _), _ = value.__reduce__()
+        assert (function, version) == (restore, 1) and len(pickle.dumps(value)) < 300
+
+
+@pytest.mark.parametrize(
+    ("base", "arguments"),
+    [(CSIDH, ("p512",)), (BinaryLine, (0b1011, 1)), (ThetaLine, (kummer.GF(419), 3, 1))],
+)
+def test_a_subclass_keeps_its_class_and_state(base, arguments):
+    class Labelled(base):
+        def __init__(self, label):
+            super().__init__(*arguments)
+            self.label = label
+
+    clone = copy.deepcopy(Labelled("mine"))
+    assert (type(clone), clone.label, clone) == (Labelled, "mine", base(*arguments))

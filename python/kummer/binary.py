@@ -15,6 +15,7 @@ import operator
 from collections.abc import Iterable
 from typing import Any, SupportsIndex
 
+from kummer import _pickle
 from kummer._native import _batch
 from kummer._native import binary as _native
 
@@ -347,7 +348,7 @@ class BinaryLine:
         return hash(self._key())
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return BinaryLine, self._arguments
+        return _pickle.reduce(self, _pickle.VERSION, "binary", self._arguments)
 
     def __repr__(self) -> str:
         b, degree = self._line.parameter(), self.modulus().bit_length() - 1

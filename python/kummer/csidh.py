@@ -14,9 +14,9 @@ from __future__ import annotations
 import operator
 import os
 from collections.abc import Iterable, Mapping, Set
-from pathlib import Path
 from typing import Any, SupportsIndex, TypeVar, overload
 
+from kummer import _pickle
 from kummer._csidh_curves import coefficient
 from kummer._native import _batch
 from kummer._native import csidh as _native
@@ -26,6 +26,8 @@ __all__ = ["CSIDH"]
 _Bytes = bytes | bytearray | memoryview
 _Integers = Iterable[SupportsIndex]
 _T = TypeVar("_T")
+# The parser refuses a longer parameter file.
+_LONGEST_FILE = 2**20
 
 
 def _bytes(value: object, what: str) -> bytes | bytearray:
@@ -92,7 +94,8 @@ class CSIDH:
         """
         self = object.__new__(cls)
         try:
-            self._group = _native.Group.from_toml(Path(path).read_text(encoding="utf-8-sig"))
+            with open(os.fspath(path), encoding="utf-8-sig") as file:
+                self._group = _native.Group.from_toml(file.read(_LONGEST_FILE + 1))
         except ValueError as error:
             raise ValueError(f"{os.fspath(path)}: {error}") from None
         return self
@@ -286,7 +289,7 @@ class CSIDH:
         return (name,) if name else (None, self.primes, self.bounds, self.batches)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), self._arguments()
+        return _pickle.reduce(self, _pickle.VERSION, "csidh", self._arguments())
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, CSIDH):

@@ -12,6 +12,7 @@ from __future__ import annotations
 
 from typing import Any, SupportsIndex
 
+from kummer import _pickle
 from kummer._native import GF, KummerLine, KummerPoint
 from kummer._native import theta as _native
 
@@ -151,7 +152,7 @@ class ThetaLine:
         return hash(self.montgomery_line())
 
     def __reduce__(self) -> str | tuple[Any, ...]:
-        return ThetaLine, (self.base_ring(), *self.constants())
+        return _pickle.reduce(self, _pickle.VERSION, "theta", (self.base_ring(), *self.constants()))
 
     def __repr__(self) -> str:
         a2, b2 = self.constants()

@@ -143,7 +143,7 @@ impl IsogenyData {
     pub fn degrees(&self, py: Python) -> PyResult<Vec<BigUint>> {
         let degree = |part: &Part| match &part.native {
             Some(isogeny) => Ok(isogeny.degree()),
-            None => part.object.call_method0(py, "degree")?.extract(py),
+            None => called_degree(part.object.bind(py)),
         };
         match &self.body {
             Body::Single(isogeny) => Ok(vec![isogeny.degree()]),
@@ -176,6 +176,11 @@ fn native_images(py: Python, run: &[&AnyIsogeny], points: &[AnyPoint]) -> PyResu
     compute(py, cost.saturating_mul(points.len() as u64), || {
         AnyIsogeny::images(run, points)
     })
+}
+
+/// The degree that `map` reports.
+pub fn called_degree(map: &Bound<Generic>) -> PyResult<BigUint> {
+    positive(map.call_method0("degree")?.extract()?, "the degree")
 }
 
 /// The images that calling `map` gives.

@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList, PyTuple};
 use pyo3::{IntoPyObjectExt, PyTraverseError, PyVisit};
 
-use super::data::{Body, IsogenyData, called_images};
+use super::data::{Body, IsogenyData, called_degree, called_images};
 use super::{KummerLineIsogeny, derived};
 use crate::engine::AnyPoint;
 use crate::field::{self, Field};
@@ -90,7 +90,7 @@ impl Generic {
     ) -> PyResult<String> {
         let degrees = match slf.get().0.peek() {
             Some(data) => data.degrees(slf.py())?,
-            None => vec![slf.call_method0("degree")?.extract()?],
+            None => vec![called_degree(slf)?],
         };
         let mut exponents = BTreeMap::<BigUint, u32>::new();
         for degree in degrees {
@@ -292,7 +292,7 @@ impl Generic {
         }
         let domain = Self::end(slf, "domain")?;
         let f = domain.get().data()?.line.field();
-        let degree: BigUint = slf.call_method0("degree")?.extract()?;
+        let degree = called_degree(slf)?;
         let margin = f.order().bits().saturating_sub(degree.bits() + 2).max(1);
         let mut rng = fastrand::Rng::with_seed(0);
         let draw = |_| Point::affine(f, field::random(f, &mut rng));

@@ -2,11 +2,12 @@
 
 use num_bigint::{BigInt, BigUint};
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyType};
+use pyo3::types::PyBytes;
 
 use super::arguments::{many, one, side, views};
 use crate::protocols::sike::{Secret, Sidh};
 use crate::python::call::compute;
+use crate::python::pickle::{self, Reduced};
 
 /// The SIDH key exchange for "p434", "p503", "p610" or "p751". **It is broken**, and protects nothing.
 ///
@@ -137,7 +138,7 @@ impl PySidh {
         format!("SIDH('{}')", self.name())
     }
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (&'static str,)) {
-        (py.get_type::<Self>(), (self.name(),))
+    fn __reduce__<'py>(slf: &Bound<'py, Self>) -> PyResult<Reduced<'py>> {
+        pickle::reduce(slf, "sidh", (slf.get().name(),))
     }
 }

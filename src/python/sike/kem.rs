@@ -3,11 +3,12 @@
 use num_bigint::BigInt;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyType};
+use pyo3::types::PyBytes;
 
 use super::arguments::{count, many, one, views};
 use crate::protocols::sike::{Secret, Sike};
 use crate::python::call::compute;
+use crate::python::pickle::{self, Reduced};
 use crate::runtime::Result;
 
 /// SIKE for "p434", "p503", "p610" or "p751". **It is broken**, and protects nothing.
@@ -211,7 +212,7 @@ impl PySike {
         format!("SIKE('{}')", self.name())
     }
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (&'static str,)) {
-        (py.get_type::<Self>(), (self.name(),))
+    fn __reduce__<'py>(slf: &Bound<'py, Self>) -> PyResult<Reduced<'py>> {
+        pickle::reduce(slf, "sike", (slf.get().name(),))
     }
 }
