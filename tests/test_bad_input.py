@@ -129,3 +129,14 @@ def test_every_wrong_degree_is_refused(GF):
         for degree in {1, 2, 3, 4, 8, 12, 19, 2 * multiples, 3 * multiples} - {multiples}:
             with pytest.raises(ValueError, match="kernel's order"):
                 KummerLineIsogeny(K, K(x), degree)
+
+
+def test_the_private_attributes_of_an_isogeny(K):
+    class Forgetful(kummer.KummerLineIsogeny_Generic):
+        pass
+
+    phi = KummerLineIsogeny(K, K(47), 35)
+    assert (phi._domain, phi._codomain.a(), phi._degree, phi._kernel) == (K, 40, 35, K(47))
+    assert not hasattr(phi.dual() * phi, "_kernel") and not hasattr(phi, "_other")
+    with pytest.raises(TypeError, match="must set _degree"):
+        Forgetful().degree()

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use num_bigint::{BigInt, BigUint};
-use pyo3::exceptions::{PyNotImplementedError, PyValueError};
+use pyo3::exceptions::{PyAttributeError, PyNotImplementedError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList, PyTuple};
 use pyo3::{IntoPyObjectExt, PyTraverseError, PyVisit};
@@ -63,9 +63,15 @@ impl Generic {
         attribute: &str,
         native: impl FnOnce(&IsogenyData) -> PyResult<Object<'py>>,
     ) -> PyResult<Object<'py>> {
-        match slf.get().0.get() {
-            Ok(data) => native(data),
-            Err(uninitialised) => slf.getattr_opt(attribute)?.ok_or(uninitialised),
+        let unset = || {
+            PyTypeError::new_err(format!(
+                "the isogeny is not initialised: a subclass must set {attribute}, \
+                 or call super().__init__(...) with a kernel"
+            ))
+        };
+        match slf.get().0.peek() {
+            Some(data) => native(data),
+            None => slf.getattr_opt(attribute)?.ok_or_else(unset),
         }
     }
 
@@ -201,6 +207,27 @@ impl Generic {
         Self::member(slf, "_degree", |data| {
             data.domain.get().data()?.base.integer(py, data.degree(py)?)
         })
+    }
+
+    /// KummerIsogeny's private attributes. They are no getters, since a subclass may assign them.
+    fn __getattr__<'py>(slf: &Bound<'py, Self>, name: &str) -> PyResult<Object<'py>> {
+        let (py, data) = (slf.py(), slf.get().0.peek());
+        match (name, data) {
+            ("_domain", Some(_)) => return Self::domain(slf),
+            ("_codomain", Some(_)) => return Self::codomain(slf),
+            ("_degree", Some(_)) => return Self::degree(slf),
+            ("_kernel", Some(data)) => {
+                if let Body::Single(isogeny) = &data.body
+                    && let Some((kernel, _)) = isogeny.definition()
+                {
+                    return KummerPoint::on(py, &data.domain, kernel.clone()).into_bound_py_any(py);
+                }
+            }
+            _ => {}
+        }
+        let class = slf.get_type().name()?;
+        let message = format!("'{class}' object has no attribute '{name}'");
+        Err(PyAttributeError::new_err(message))
     }
 
     fn __call__(&self, P: &Bound<KummerPoint>) -> PyResult<KummerPoint> {
