@@ -124,6 +124,7 @@ def past_csidh_limits() -> Iterator[tuple[str, list[Job]]]:
         "CSIDH: primes in a batch",
         [partial(CSIDH, primes=CSIDH().primes, bounds=1, batches=[17, 16, 16, 16, 9])],
     )
+    yield "CSIDH: a parameter or key file", [partial(CSIDH.from_file, "/dev/zero")]
     yield "CSIDH: an exponent", [partial(toy.action, toy.base, [2**24 + 1, 0, 0])]
 
 
