@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -113,5 +114,7 @@ def fuzz(samples: Sequence[Call], check: Callable[[Call, Any], None]) -> None:
 
     for sample in samples:
         check(sample, evaluate(sample))
+    # libFuzzer times each input with this signal, and Sage would take it for an interrupt.
+    signal.signal(signal.SIGALRM, signal.SIG_DFL)
     atheris.Setup(sys.argv, test)
     atheris.Fuzz()
