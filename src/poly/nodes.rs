@@ -93,6 +93,7 @@ impl<E> Nodes<E> {
 }
 
 /// The product of two pairs, place by place.
+#[inline]
 pub(super) fn times<F: Lazy>(f: &F, a: &[F::Elem; 2], b: &[F::Elem; 2]) -> [F::Elem; 2] {
     [f.mul(&a[0], &b[0]), f.mul(&a[1], &b[1])]
 }

@@ -41,6 +41,7 @@ impl Mask {
         Choice::from(self.0 >> lane & 1)
     }
 
+    #[inline]
     pub(super) fn spread(self) -> Spread {
         let word = |lane| u64::from(self.0 >> lane & 1).wrapping_neg();
         Spread(std::array::from_fn(word))

@@ -160,15 +160,19 @@ impl Arithmetic for Fq {
     fn one(&self) -> Elem {
         Elem::from_slice(&self.one)
     }
+    #[inline]
     fn add(&self, a: &Elem, b: &Elem) -> Elem {
         self.products.add(a, b)
     }
+    #[inline]
     fn sub(&self, a: &Elem, b: &Elem) -> Elem {
         self.products.sub(a, b)
     }
+    #[inline]
     fn mul(&self, a: &Elem, b: &Elem) -> Elem {
         self.products.mul(a, b)
     }
+    #[inline]
     fn sqr(&self, a: &Elem) -> Elem {
         self.products.sqr(a)
     }
@@ -191,15 +195,19 @@ impl Lazy for Fq {
     fn zero_wide(&self) -> Wide {
         self.products.zero_wide()
     }
+    #[inline]
     fn mul_wide(&self, a: &Elem, b: &Elem) -> Wide {
         self.products.mul_wide(a, b)
     }
+    #[inline]
     fn add_wide(&self, acc: &mut Wide, w: &Wide) {
         self.scalars.add_wides(acc, w);
     }
+    #[inline]
     fn sub_wide(&self, acc: &mut Wide, w: &Wide) {
         self.scalars.sub_wides(acc, w);
     }
+    #[inline]
     fn reduce(&self, w: &Wide) -> Elem {
         self.products.reduce(w)
     }

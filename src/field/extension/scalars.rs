@@ -32,14 +32,17 @@ pub(super) trait Scalars: Debug + Send + Sync {
     fn inverse_root_vartime(&self, c: &[u64]) -> Elem;
 }
 
+#[inline]
 pub(super) fn entries<const W: usize>(a: &[u64]) -> &[Limbs<W>] {
     a.as_chunks().0
 }
 
+#[inline]
 pub(super) fn wides<const W: usize>(w: &[u64]) -> &[Double<W>] {
     entries(w).as_chunks().0
 }
 
+#[inline]
 pub(super) fn wides_mut<const W: usize>(w: &mut [u64]) -> &mut [Double<W>] {
     w.as_chunks_mut().0.as_chunks_mut().0
 }
@@ -66,6 +69,7 @@ impl<const W: usize> Scalars for Fp<W> {
     fn width(&self) -> usize {
         W
     }
+    #[inline]
     fn difference(&self, a: &[u64], b: &[u64]) -> Elem {
         let (a, b) = (entries(a), entries(b));
         vector(a.len(), |i| self.sub(&a[i], &b[i]))
