@@ -2,14 +2,13 @@
 
 use num_bigint::BigUint;
 use num_integer::Integer;
-use num_traits::Zero;
 
-use super::group::{Group, Points, components, expand, order_exponent, prime_power};
+use super::group::{Group, Points, components, order_exponent, prime_power};
 use super::logarithm::log;
 use super::pairing::weil;
 use super::weierstrass::{Affine, Curve};
 use crate::field::Field;
-use crate::integer::Factored;
+use crate::integer::{Factored, divide_out};
 use crate::runtime::{Error, Result};
 
 /// Each sample advances each prime with probability about ½ or more.
@@ -30,11 +29,6 @@ impl GroupSize {
         let order = &exponent * &exponent;
         Self { order, exponent }
     }
-}
-
-fn valuation(n: &BigUint, prime: u64) -> u32 {
-    let divide = |n: &BigUint| Some(n / prime).filter(|_| !n.is_zero() && (n % prime).is_zero());
-    std::iter::successors(Some(n.clone()), divide).count() as u32 - 1
 }
 
 /// A point of order ℓᵗ.
@@ -133,14 +127,13 @@ pub fn torsion_basis<F: Field>(
         if open.is_empty() {
             break;
         }
-        let primes = open.iter().map(|search| search.prime);
-        let sylow: Vec<_> = primes.map(|l| (l, valuation(&size.exponent, l))).collect();
-        let cofactor = &size.exponent / expand(&sylow);
+        let (primes, mut cofactor) = (open.iter().map(|s| s.prime), size.exponent.clone());
+        let sylow: Vec<_> = primes.map(|l| (l, divide_out(&mut cofactor, l))).collect();
         let sample = group.power(&curve.random_point(f, &mut rng), &cofactor);
         let parts = components(&group, &sample, &sylow);
         for ((search, part), &(prime, bound)) in open.into_iter().zip(parts).zip(&sylow) {
             let part = search.grade(part, bound).ok_or_else(wrong_size)?;
-            if part.t + search.wanted > valuation(&size.order, prime) {
+            if part.t + search.wanted > divide_out(&mut size.order.clone(), prime) {
                 return Err(irrational());
             }
             search.offer(part)?;

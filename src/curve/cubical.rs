@@ -10,7 +10,7 @@ use num_bigint::BigUint;
 use super::pairing::not_torsion;
 use super::weierstrass::{Affine, Curve, negate};
 use crate::field::{Field, batch_invert, divide};
-use crate::line::{Line, Point, xdbl};
+use crate::line::{Line, Point, sum_times_difference, xdbl};
 use crate::runtime::{Result, checkpoint};
 
 /// P + Q from their Hadamard transforms and 1/x(P − Q), times 4. Cost: 3M + 2S.
@@ -20,11 +20,9 @@ fn add<F: Field>(
     Q: &Point<F::Elem>,
     inverse: &F::Elem,
 ) -> Point<F::Elem> {
-    let (u, v) = (f.mul(&P.X, &Q.Z), f.mul(&P.Z, &Q.X));
-    Point {
-        X: f.mul(&f.sqr(&f.add(&u, &v)), inverse),
-        Z: f.sqr(&f.sub(&u, &v)),
-    }
+    let mut sum = sum_times_difference(f, P, Q);
+    sum.X = f.mul(&sum.X, inverse);
+    sum
 }
 
 /// Some points of a Montgomery curve, of which none and no difference is ∞ or (0, 0).
@@ -54,8 +52,7 @@ impl<E: Clone> Cube<E> {
         let xs = inverses.iter().step_by(points.len() + 1).cloned().collect();
         batch_invert(f, &mut inverses, |product| f.inv_vartime(product));
         let A24 = divide(f, &f.add(&curve.a2, &f.small(2)), &f.small(4));
-        let (C24, monic) = (f.one(), true);
-        let line = Line { A24, C24, monic };
+        let line = Line::monic(f, A24);
         Some(Self { line, xs, inverses })
     }
 

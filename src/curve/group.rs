@@ -6,6 +6,7 @@ use num_bigint::BigUint;
 
 use super::weierstrass::{Affine, Curve, negate};
 use crate::field::{Field, pow};
+use crate::integer::Powers;
 
 /// A finite abelian group, written multiplicatively.
 pub trait Group {
@@ -115,35 +116,20 @@ pub fn components<G: Group>(group: &G, a: &G::Elem, factors: &[(u64, u32)]) -> V
     [part(left, right), part(right, left)].concat()
 }
 
+fn with_powers<G: Group, T>(group: &G, work: impl FnOnce(Powers<G::Elem>) -> T) -> T {
+    work(Powers {
+        power: &|a, n| group.power(a, n),
+        is_identity: &|a| group.is_identity(a),
+    })
+}
+
 /// The t for which a has order ℓᵗ, if t ≤ e.
 pub fn order_exponent<G: Group>(group: &G, a: &G::Elem, (prime, e): (u64, u32)) -> Option<u32> {
-    if group.is_identity(a) {
-        return Some(0);
-    } else if e <= 1 {
-        let killed = group.is_identity(&group.power(a, &prime_power((prime, e))));
-        return killed.then_some(e);
-    }
-    let half = e / 2;
-    let raised = group.power(a, &prime_power((prime, half)));
-    if group.is_identity(&raised) {
-        order_exponent(group, a, (prime, half))
-    } else {
-        Some(half + order_exponent(group, &raised, (prime, e - half))?)
-    }
+    with_powers(group, |powers| powers.order_exponent(a, &prime.into(), e))
 }
 
 /// The order of a, if it divides the integer with these factors.
 pub fn order<G: Group>(group: &G, a: &G::Elem, factors: &[(u64, u32)]) -> Option<BigUint> {
-    if factors.is_empty() && !group.is_identity(a) {
-        return None;
-    }
-    let parts = components(group, a, factors);
-    let each = parts.iter().zip(factors);
-    each.map(|(part, &factor)| {
-        Some(prime_power((
-            factor.0,
-            order_exponent(group, part, factor)?,
-        )))
-    })
-    .product()
+    let factors: Vec<_> = factors.iter().map(|&(l, e)| (l.into(), e)).collect();
+    with_powers(group, |powers| powers.order(a, &factors))
 }

@@ -189,8 +189,6 @@ fn leading_coefficient<F: Field>(f: &F, chain: &Chain<F::Elem>) -> Point<F::Elem
         }
     };
     (chain.steps().iter()).fold(Point::affine(f, f.one()), |product, step| {
-        let factor = of_step(&step.map);
-        let (X, Z) = (f.mul(&product.X, &factor.X), f.mul(&product.Z, &factor.Z));
-        Point { X, Z }
+        product.times(f, &of_step(&step.map))
     })
 }

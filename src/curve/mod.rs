@@ -27,4 +27,5 @@ pub use isogeny::Isogeny;
 pub use logarithm::{MAX_LOG_PRIME, log, log_2d};
 pub use montgomery::Montgomery;
 pub use pairing::{tate_unreduced, weil};
+pub(crate) use weierstrass::negate;
 pub use weierstrass::{Affine, Curve};

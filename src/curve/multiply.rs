@@ -1,7 +1,6 @@
 //! Multiples and linear combinations of points.
 
 use num_bigint::BigUint;
-use subtle::Choice;
 
 use super::jacobian::{Jacobian, normalise};
 use super::weierstrass::{Affine, Curve, negate};
@@ -103,9 +102,7 @@ impl<E: Clone> Curve<E> {
     /// ```
     fn ladder<F: Field<Elem = E>>(&self, f: &F, [x, y]: &[E; 2], n: &BigUint) -> Affine<E> {
         let line = Line::new(f, &self.a2, &f.one()).for_doublings_vartime(f, n.bits());
-        let bits = (0..n.bits())
-            .rev()
-            .map(|i| Choice::from(u8::from(n.bit(i))));
+        let bits = line::bits_of(n, 0..n.bits()).rev();
         let (Point { X, Z }, next) = line::ladder(f, &line, (x, None), bits);
         if f.is_zero(&Z) {
             return None;

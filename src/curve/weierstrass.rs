@@ -23,7 +23,7 @@ pub(super) fn triple<F: Field>(f: &F, a: &F::Elem) -> F::Elem {
 }
 
 /// −P.
-pub(super) fn negate<F: Field>(f: &F, P: &Affine<F::Elem>) -> Affine<F::Elem> {
+pub(crate) fn negate<F: Field>(f: &F, P: &Affine<F::Elem>) -> Affine<F::Elem> {
     P.as_ref().map(|[x, y]| [x.clone(), f.neg(y)])
 }
 

@@ -11,6 +11,7 @@ use num_integer::Integer;
 use super::isogeny::Body;
 use super::{AnyField, AnyIsogeny, AnyPoint};
 use crate::field::{self, Arithmetic, Field, Packed, divide};
+use crate::integer::divide_out;
 use crate::isogeny::{Rational, dual_by_series};
 use crate::line::Point;
 use crate::runtime::{Error, Result};
@@ -85,14 +86,9 @@ fn dual_by_kernel(steps: &[Arc<AnyIsogeny>], multiple: &BigUint) -> Option<AnyIs
         steps.iter().map(|phi| phi.degree()).product(),
     );
     let plan = codomain.plan(&degree, None).ok()?;
-    let (mut cofactor, mut sylow) = (multiple.clone(), Vec::new());
-    for &(prime, _) in plan.degree().factors() {
-        let (prime, mut exponent) = (BigUint::from(prime), 0);
-        while cofactor.is_multiple_of(&prime) {
-            (cofactor, exponent) = (cofactor / &prime, exponent + 1);
-        }
-        sylow.push((prime, exponent));
-    }
+    let (primes, mut cofactor) = (plan.degree().factors().iter(), multiple.clone());
+    let sylow = primes.map(|&(l, _)| (l.into(), divide_out(&mut cofactor, l)));
+    let sylow: Vec<_> = sylow.collect();
     let mut rng = fastrand::Rng::with_seed(0);
     (0..ATTEMPTS).find_map(|_| {
         let P = domain.multiply(&Point::affine(f, field::random(f, &mut rng)), &cofactor);

@@ -5,6 +5,7 @@
 use std::sync::Arc;
 
 use super::{AnyIsogeny, AnyLine};
+use crate::curve::Curve;
 use crate::field::{Arithmetic, Field};
 use crate::isogeny::Rational;
 
@@ -19,11 +20,10 @@ impl AnyIsogeny {
         }
         let mut found = Vec::new();
         for r in roots {
-            let shifted = f.add(&f.mul(&f.small(3), &r), A);
-            let derivative = f.add(&f.mul(&r, &f.add(&shifted, A)), &f.one());
-            let scales = f.sqrt_vartime(&derivative).map(|s| [s.clone(), f.neg(&s)]);
+            let Curve { a2, a4, .. } = domain.curve().shift(f, &r);
+            let scales = f.sqrt_vartime(&a4).map(|s| [s.clone(), f.neg(&s)]);
             for s in scales.into_iter().flatten() {
-                if f.mul(target, &s) == shifted {
+                if f.mul(target, &s) == a2 {
                     let map = Rational::new(f, vec![f.neg(&r), f.one()], vec![s]);
                     found.push(Self::rational(domain, codomain, map, None));
                 }

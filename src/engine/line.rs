@@ -6,7 +6,8 @@ use num_bigint::{BigInt, BigUint};
 
 use super::AnyField;
 use super::field::Subfield;
-use crate::field::{Arithmetic, Field, Packed, divide};
+use crate::curve::Curve;
+use crate::field::{Arithmetic, Field, Packed, cached, divide};
 use crate::isogeny::Plan;
 use crate::line::{self, Line, Point};
 use crate::runtime::{Error, Result, checkpoint};
@@ -116,7 +117,7 @@ impl AnyLine {
     /// A/C.
     pub fn a(&self) -> &Packed {
         let f = self.field();
-        self.a.get_or_init(|| divide(f, &self.A, &self.C))
+        cached(&self.a, || divide(f, &self.A, &self.C))
     }
 
     /// The j-invariant.
@@ -143,10 +144,15 @@ impl AnyLine {
         Ok(Point { X, Z })
     }
 
+    /// The curve y² = x³ + (A/C)x² + x.
+    pub(super) fn curve(&self) -> Curve<Packed> {
+        let (a2, a4, a6) = (self.a().clone(), self.field.one(), self.field.zero());
+        Curve { a2, a4, a6 }
+    }
+
     /// x³ + (A/C)x² + x.
     pub fn y_squared(&self, x: &Packed) -> Packed {
-        let f = self.field();
-        f.mul(x, &f.add(&f.mul(x, &f.add(x, self.a())), &f.one()))
+        self.curve().cubic(&self.field, x)
     }
 
     /// Estimated nanoseconds to multiply by a scalar of this length.

@@ -7,13 +7,22 @@
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
-use super::AnyLine;
+use super::{AnyField, AnyLine};
 use crate::field::{self, Arithmetic, Field, cached};
 use crate::line::Point;
 use crate::runtime::checkpoint;
 
 /// Below this characteristic the Hasse invariant decides, in O(p) operations.
 const HASSE_BOUND: u64 = 1 << 12;
+
+/// √q − 1 and √q + 1, if the field's order q is a square.
+pub(super) fn exponents_by_sign(field: &AnyField) -> Option<[BigUint; 2]> {
+    let k = field.degree() as u32;
+    let root = k
+        .is_multiple_of(2)
+        .then(|| field.characteristic().pow(k / 2))?;
+    Some([&root - 1u32, root + 1u32])
+}
 
 impl AnyLine {
     /// Whether the curve is supersingular: exact for p < 2¹², and otherwise wrong about an ordinary
@@ -28,13 +37,10 @@ impl AnyLine {
     }
 
     fn find_exponents(&self) -> Option<[BigUint; 2]> {
-        let f = self.field();
-        let (p, k) = (f.characteristic(), f.degree() as u32);
-        let mut shapes = if k % 2 == 1 {
-            vec![[f.order() + 1u32, f.order() + 1u32]]
-        } else {
-            let (above, below) = (p.pow(k / 2) + 1u32, p.pow(k / 2) - 1u32);
-            vec![[above.clone(), below.clone()], [below, above]]
+        let (f, p) = (self.field(), self.field().characteristic());
+        let mut shapes = match exponents_by_sign(f) {
+            Some([below, above]) => vec![[above.clone(), below.clone()], [below, above]],
+            None => vec![[f.order() + 1u32, f.order() + 1u32]],
         };
         // On an ordinary curve a wrong shape kills at most one x in √p/4.
         let trials = match p.to_u64().filter(|&p| p < HASSE_BOUND) {

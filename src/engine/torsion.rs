@@ -4,7 +4,7 @@ use num_bigint::BigUint;
 use num_integer::Integer;
 
 use super::{AnyLine, AnyPoint};
-use crate::curve::{self, Affine, Curve, GroupSize};
+use crate::curve::{self, Affine, GroupSize, negate};
 use crate::field::{self, Arithmetic, Field, Packed, divide};
 use crate::integer::Factored;
 use crate::line::Point;
@@ -30,8 +30,7 @@ impl AnyLine {
         while twist && f.is_square_vartime(&B) {
             B = field::random(f, &mut rng);
         }
-        let (a2, a4, a6) = (self.a().clone(), f.one(), f.zero());
-        let curve = Curve { a2, a4, a6 }.twist(f, &B);
+        let curve = self.curve().twist(f, &B);
         let size = GroupSize::from_exponent(multiple.clone());
         let [P, Q] = with_field!(f, f => {
             let basis = curve::torsion_basis(f, &curve.map(|c| f.unpack(c)), &factored, &size, None)?;
@@ -41,8 +40,7 @@ impl AnyLine {
             Some([x, _]) => Point::affine(f, divide(f, x, &B)),
             None => Point::infinity(f),
         };
-        let minus_Q = Q.clone().map(|[x, y]| [x, f.neg(&y)]);
-        let mut basis = [&P, &Q, &curve.add(f, &P, &minus_Q)].map(on_line);
+        let mut basis = [&P, &Q, &curve.add(f, &P, &negate(f, &Q))].map(on_line);
         // Any two of the three are a basis whose difference is the third, and for an even D they
         // lie above the three points of order 2.
         let is_above_origin = |P: &AnyPoint| f.is_zero(&self.multiply(P, &(D >> 1)).X);

@@ -1,5 +1,7 @@
 //! Primality and factored integers. Everything here is variable-time.
 
+mod order;
+
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
@@ -8,6 +10,7 @@ use num_prime::factor::pollard_rho;
 use num_prime::{PrimalityTestConfig, nt_funcs};
 use num_traits::{One, ToPrimitive, Zero};
 
+pub(crate) use self::order::Powers;
 use crate::runtime::{Error, Result, abandonable, checkpoint};
 
 /// The most bits that an integer to be factored may have.
@@ -176,23 +179,32 @@ fn rho_step_cost(n: &BigUint) -> u64 {
     }
 }
 
-/// Divides out every power of `prime`.
+/// Moves every power of `prime` from `n` into `found`.
 fn remove(n: &mut BigUint, prime: u64, found: &mut BTreeMap<u64, u32>) {
+    if let exponent @ 1.. = divide_out(n, prime) {
+        *found.entry(prime).or_default() += exponent;
+    }
+}
+
+/// Divides out every power of `prime`, and says how many there were. Zero has none.
+pub(crate) fn divide_out(n: &mut BigUint, prime: u64) -> u32 {
     let divides = |n: &BigUint, power: u64| {
         checkpoint(n.bits() / 8);
         (n % power).is_zero()
     };
-    if !divides(n, prime) {
-        return;
+    if n.is_zero() || !divides(n, prime) {
+        return 0;
     }
+    let mut valuation = 0;
     // The largest power in a limb goes first, so that a high power takes few divisions.
     for exponent in [u64::MAX.ilog(prime), 1] {
         let power = prime.pow(exponent);
         while divides(n, power) {
             *n /= power;
-            *found.entry(prime).or_default() += exponent;
+            valuation += exponent;
         }
     }
+    valuation
 }
 
 #[cfg(test)]
@@ -211,6 +223,24 @@ mod tests {
         for factors in cases {
             let n = factors.iter().map(|&(l, e)| BigUint::from(l).pow(e));
             assert_eq!(Factored::new(&n.product()).unwrap().factors(), factors);
+        }
+    }
+
+    #[test]
+    fn orders_of_residues_are_the_least() {
+        // The additive group of ℤ/n, where a has order n/gcd(a, n).
+        let n: u32 = 32 * 27 * 5;
+        let residues = Powers {
+            power: &|a: &u32, m| (m * a % n).to_u32().unwrap(),
+            is_identity: &|&a| a == 0,
+        };
+        for twos in 0..8 {
+            let factors = [(2u32, twos), (3, 4), (5, 1), (7, 0)].map(|(l, e)| (l.into(), e));
+            for a in 0..n {
+                let order = n / num_integer::gcd(a, n);
+                let expected = (order.trailing_zeros() <= twos).then(|| order.into());
+                assert_eq!(residues.order(&a, &factors), expected);
+            }
         }
     }
 

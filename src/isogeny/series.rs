@@ -7,7 +7,7 @@
 use super::Rational;
 use super::velu::multiples;
 use crate::field::{Arithmetic, Costs, Field};
-use crate::line::{Line, Point, xdbladd};
+use crate::line::{Line, Point, ascend, xdbladd};
 use crate::poly;
 use crate::runtime::checkpoint;
 
@@ -143,14 +143,12 @@ fn multiplication<F: Field>(ring: &Series<F>, line: &Line<F::Elem>, ell: u64) ->
     let precision = ring.precision + bits as usize + 1;
     let wide = &Series { f, precision };
     let (line, x) = (line.map(|c| vec![c.clone()]), vec![f.zero(), f.one()]);
-    let (mut low, mut high) = (Point::infinity(wide), Point::affine(wide, x.clone()));
-    for i in (0..bits).rev() {
-        let bit = ell >> i & 1 == 1;
-        Point::swap(wide, &mut low, &mut high, bit);
-        (low, high) = xdbladd(wide, &line, &low, &high, (&x, None));
-        high = high.map(|c| c[1..].to_vec());
-        Point::swap(wide, &mut low, &mut high, bit);
-    }
+    let start = (Point::infinity(wide), Point::affine(wide, x.clone()));
+    let bits = (0..bits).rev().map(|i| ell >> i & 1 == 1);
+    let (low, _) = ascend(wide, start, bits, |S, R| {
+        let (doubled, sum) = xdbladd(wide, &line, S, R, (&x, None));
+        (doubled, sum.map(|c| c[1..].to_vec()))
+    });
     ring.div(&low.X[1..], &low.Z)
 }
 

@@ -35,11 +35,7 @@ impl<E: Clone> Two<E> {
 
     /// The image of P. Cost: 4M + 4a.
     pub fn image<F: Arithmetic<Elem = E>>(&self, f: &F, P: &Point<E>) -> Point<E> {
-        let factor = linear_factor(f, &self.0, &P.hadamard(f));
-        Point {
-            X: f.mul(&P.X, &factor.X),
-            Z: f.mul(&P.Z, &factor.Z),
-        }
+        P.times(f, &linear_factor(f, &self.0, &P.hadamard(f)))
     }
 
     /// The same isogeny with each constant converted.

@@ -112,8 +112,7 @@ pub fn linear_factor<F: Arithmetic>(
 fn product<F: Arithmetic>(f: &F, values: impl Iterator<Item = Point<F::Elem>>) -> Point<F::Elem> {
     let times = |a: Point<F::Elem>, b: Point<F::Elem>| {
         checkpoint(4 * f.costs().mul);
-        let (X, Z) = (f.mul(&a.X, &b.X), f.mul(&a.Z, &b.Z));
-        Point { X, Z }
+        a.times(f, &b)
     };
     (values.reduce(times)).unwrap_or_else(|| Point::affine(f, f.one()))
 }

@@ -1,10 +1,10 @@
 //! Arithmetic that is right for every point, by branching on the special ones. Variable-time.
 
 use num_bigint::{BigInt, BigUint, Sign};
-use subtle::Choice;
 
-use super::{Line, Point, ladder, ladder_3_pt, xadd, xdbl};
+use super::{Line, Point, bits_of, ladder, ladder_3_pt, xadd, xdbl};
 use crate::field::{Field, divide};
+use crate::integer::Powers;
 use crate::runtime::checkpoint;
 
 impl<E: Clone> Point<E> {
@@ -40,10 +40,7 @@ impl<E: Clone> Line<E> {
 
     /// Whether x(P) belongs to y² = x³ + (A/C)x² + x, and not only to its quadratic twist.
     pub fn has_point_vartime<F: Field<Elem = E>>(&self, f: &F, P: &Point<E>) -> bool {
-        let xz = f.mul(&P.X, &P.Z);
-        let square = f.mul(&self.C24, &f.sqr(&f.sub(&P.X, &P.Z)));
-        let quadratic = f.add(&square, &f.double(&f.double(&f.mul(&self.A24, &xz))));
-        f.is_square_vartime(&f.mul(&f.mul(&self.C24, &xz), &quadratic))
+        f.is_square_vartime(&self.cubic_up_to_squares(f, P))
     }
 
     /// The same line, made monic if that pays for itself within `doublings` doublings.
@@ -51,18 +48,13 @@ impl<E: Clone> Line<E> {
         if self.monic || !inversion_pays(f, doublings) {
             return self.clone();
         }
-        let (A24, C24, monic) = (divide(f, &self.A24, &self.C24), f.one(), true);
-        Self { A24, C24, monic }
+        Self::monic(f, divide(f, &self.A24, &self.C24))
     }
 }
 
 pub(crate) fn inversion_pays<F: Field>(f: &F, products_saved: u64) -> bool {
     let costs = f.costs();
     products_saved.saturating_mul(costs.mul) > costs.inv + costs.mul
-}
-
-fn bit(m: &BigUint, i: u64) -> Choice {
-    Choice::from(u8::from(m.bit(i)))
 }
 
 /// x(P + Q), given D = x(P − Q).
@@ -135,8 +127,22 @@ pub fn multiply_vartime<F: Field>(
     }
     let affine = inversion_pays(f, odd_bits).then(|| divide(f, &P.X, &P.Z));
     let base = affine.as_ref().map_or((&P.X, Some(&P.Z)), |x| (x, None));
-    let (odd, _) = ladder(f, &line, base, (twos..m.bits()).rev().map(|i| bit(m, i)));
+    let (odd, _) = ladder(f, &line, base, bits_of(m, twos..m.bits()).rev());
     double_iter_vartime(f, &line, &odd, twos)
+}
+
+/// The order of P, or `None` if it does not divide the product of the prime powers in `multiple`.
+pub fn order_vartime<F: Field>(
+    f: &F,
+    line: &Line<F::Elem>,
+    P: &Point<F::Elem>,
+    multiple: &[(BigUint, u32)],
+) -> Option<BigUint> {
+    let multiples = Powers {
+        power: &|P, m| multiply_vartime(f, line, P, m),
+        is_identity: &|P| f.is_zero(&P.Z),
+    };
+    multiples.order(P, multiple)
 }
 
 /// x(P + [m]Q), given x(P), x(Q) and x(P − Q).
@@ -153,7 +159,7 @@ pub fn ladder_3_pt_vartime<F: Field>(
     };
     let m = m.magnitude();
     let line = &line.for_doublings_vartime(f, m.bits());
-    let result = ladder_3_pt(f, line, [P, Q, &gap], (0..m.bits()).map(|i| bit(m, i)));
+    let result = ladder_3_pt(f, line, [P, Q, &gap], bits_of(m, 0..m.bits()));
     if !(f.is_zero(&result.X) && f.is_zero(&result.Z)) {
         return result;
     }

@@ -1,10 +1,46 @@
 //! Ladders whose time depends on the number of bits alone.
 
-use std::ops::BitXor;
+use std::ops::{BitXor, Range};
+
+use num_bigint::BigUint;
+use subtle::Choice;
 
 use super::{Line, Point, xdbladd};
 use crate::field::Arithmetic;
 use crate::runtime::checkpoint;
+
+/// ([k]P, [k + 1]P).
+pub(crate) type Rung<E> = (Point<E>, Point<E>);
+
+/// The bits of a public m at some places, from the lowest up.
+pub(crate) fn bits_of(m: &BigUint, places: Range<u64>) -> impl DoubleEndedIterator<Item = Choice> {
+    places.map(|i| Choice::from(u8::from(m.bit(i))))
+}
+
+/// Montgomery's ladder on any line: appends `bits` to k, where `step` maps (S, R) to ([2]S, S + R).
+#[allow(clippy::inline_always)] // See `arch::carryless`.
+#[inline(always)]
+pub(crate) fn ascend<F: Arithmetic<Mask: BitXor<Output = F::Mask>>>(
+    f: &F,
+    (mut low, mut high): Rung<F::Elem>,
+    bits: impl IntoIterator<Item = F::Mask>,
+    step: impl Fn(&Point<F::Elem>, &Point<F::Elem>) -> Rung<F::Elem>,
+) -> Rung<F::Elem> {
+    let mut swapped = None;
+    for bit in bits {
+        let change = match swapped {
+            Some(last) => last ^ bit,
+            None => bit,
+        };
+        Point::swap(f, &mut low, &mut high, change);
+        (low, high) = step(&low, &high);
+        swapped = Some(bit);
+    }
+    if let Some(last) = swapped {
+        Point::swap(f, &mut low, &mut high, last);
+    }
+    (low, high)
+}
 
 /// x([m]P) and x([m + 1]P), for the bits of m from the highest down.
 ///
@@ -15,23 +51,15 @@ pub fn ladder<F: Arithmetic<Mask: BitXor<Output = F::Mask>>>(
     (X, Z): (&F::Elem, Option<&F::Elem>),
     bits: impl IntoIterator<Item = F::Mask>,
 ) -> (Point<F::Elem>, Point<F::Elem>) {
-    let mut low = Point::infinity(f);
-    let mut high = Point {
+    let P = Point {
         X: X.clone(),
         Z: Z.cloned().unwrap_or_else(|| f.one()),
     };
     let cost = 12 * f.costs().mul;
-    let mut swapped = None;
-    for bit in bits {
+    ascend(f, (Point::infinity(f), P), bits, |S, R| {
         checkpoint(cost);
-        Point::swap(f, &mut low, &mut high, swapped.map_or(bit, |s| s ^ bit));
-        (low, high) = xdbladd(f, line, &low, &high, (X, Z));
-        swapped = Some(bit);
-    }
-    if let Some(bit) = swapped {
-        Point::swap(f, &mut low, &mut high, bit);
-    }
-    (low, high)
+        xdbladd(f, line, S, R, (X, Z))
+    })
 }
 
 /// x(P + [m]Q) from x(P), x(Q) and x(P − Q), for the bits of m from the lowest up.

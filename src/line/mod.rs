@@ -5,14 +5,15 @@ pub mod binary;
 mod complete;
 mod ladder;
 mod montgomery;
-mod order;
 pub mod theta;
 
 pub use addition_chain::AdditionChain;
 pub(crate) use complete::inversion_pays;
 pub use complete::{
     add_vartime, double_iter_vartime, is_difference_vartime, ladder_3_pt_vartime, multiply_vartime,
+    order_vartime,
 };
+pub(crate) use ladder::{ascend, bits_of};
 pub use ladder::{ladder, ladder_3_pt};
+pub(crate) use montgomery::sum_times_difference;
 pub use montgomery::{Line, Point, xadd, xadd_hadamard, xdbl, xdbladd, xtpl};
-pub use order::order_vartime;

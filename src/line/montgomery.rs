@@ -38,12 +38,15 @@ impl<E: Clone> Point<E> {
     }
 
     /// `b` where `mask` is set, and `a` elsewhere.
+    #[inline]
     pub fn select<F: Arithmetic<Elem = E>>(f: &F, a: &Self, b: &Self, mask: F::Mask) -> Self {
         let (X, Z) = (f.select(&a.X, &b.X, mask), f.select(&a.Z, &b.Z, mask));
         Self { X, Z }
     }
 
     /// Exchanges `a` and `b` where `mask` is set.
+    #[allow(clippy::inline_always)] // See `arch::carryless`.
+    #[inline(always)]
     pub fn swap<F: Arithmetic<Elem = E>>(f: &F, a: &mut Self, b: &mut Self, mask: F::Mask) {
         f.swap(&mut a.X, &mut b.X, mask);
         f.swap(&mut a.Z, &mut b.Z, mask);
@@ -58,7 +61,17 @@ impl<E: Clone> Point<E> {
         }
     }
 
+    /// The product of two fractions.
+    #[inline]
+    pub(crate) fn times<F: Arithmetic<Elem = E>>(&self, f: &F, other: &Self) -> Self {
+        Self {
+            X: f.mul(&self.X, &other.X),
+            Z: f.mul(&self.Z, &other.Z),
+        }
+    }
+
     /// The same point with each coordinate converted.
+    #[inline]
     pub fn map<T>(&self, mut convert: impl FnMut(&E) -> T) -> Point<T> {
         let (X, Z) = (convert(&self.X), convert(&self.Z));
         Point { X, Z }
@@ -69,6 +82,12 @@ impl<E: Clone> Line<E> {
     /// The line with constants (A24 : C24).
     pub fn projective(A24: E, C24: E) -> Self {
         let monic = false;
+        Self { A24, C24, monic }
+    }
+
+    /// The line with constants (A24 : 1).
+    pub(crate) fn monic<F: Arithmetic<Elem = E>>(f: &F, A24: E) -> Self {
+        let (C24, monic) = (f.one(), true);
         Self { A24, C24, monic }
     }
 
@@ -88,6 +107,14 @@ impl<E: Clone> Line<E> {
     pub fn coefficients<F: Arithmetic<Elem = E>>(&self, f: &F) -> (E, E) {
         let half = f.sub(&f.double(&self.A24), &self.C24);
         (f.double(&half), self.C24.clone())
+    }
+
+    /// x³ + (A/C)x² + x at P, times a square. Cost: 5M + 1S.
+    pub(crate) fn cubic_up_to_squares<F: Arithmetic<Elem = E>>(&self, f: &F, P: &Point<E>) -> E {
+        let xz = f.mul(&P.X, &P.Z);
+        let square = f.mul(&self.C24, &f.sqr(&f.sub(&P.X, &P.Z)));
+        let quadratic = f.add(&square, &f.double(&f.double(&f.mul(&self.A24, &xz))));
+        f.mul(&f.mul(&self.C24, &xz), &quadratic)
     }
 
     /// The same line with each constant converted.
@@ -120,7 +147,7 @@ fn double_squares<F: Arithmetic>(
 
 /// x(P + Q)·x(P − Q), from the Hadamard transforms of P and Q.
 #[inline]
-fn sum_times_difference<F: Arithmetic>(
+pub(crate) fn sum_times_difference<F: Arithmetic>(
     f: &F,
     P: &Point<F::Elem>,
     Q: &Point<F::Elem>,

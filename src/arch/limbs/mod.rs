@@ -148,10 +148,6 @@ impl<const W: usize> Modulus<W> {
     pub fn new(p: &[u64], backend: Backend) -> Self {
         let n = p.len();
         assert!((1..=W).contains(&n) && p[0] % 2 == 1 && p[n - 1] != 0);
-        // Each step of Newton's iteration doubles the number of correct bits.
-        let inverse = (0..6).fold(1u64, |x, _| {
-            x.wrapping_mul(2u64.wrapping_sub(p[0].wrapping_mul(x)))
-        });
         let (mut minus_p, mut p_plus_one) = ([0; W], padded(p));
         portable::subtract(&mut minus_p[..n], p);
         long::increase(&mut p_plus_one[..n], 1);
@@ -166,7 +162,7 @@ impl<const W: usize> Modulus<W> {
         );
         let carry = portable::add_multiple(&mut minus_offset[..n], &minus_p, c);
         let mut modulus = Self {
-            inverse: inverse.wrapping_neg(),
+            inverse: word_inverse(p[0]).wrapping_neg(),
             reciprocal: u64::try_from((1 << 96) / (u128::from(p[n - 1]) + 1)).unwrap_or(u64::MAX),
             minus_rows: zeros as isize - n as isize,
             reduction: None,
@@ -236,6 +232,13 @@ impl<const W: usize> Modulus<W> {
     pub fn complex(&self) -> Ring<'_, Pair<W>, DoublePair<W>, W> {
         Ring(&self.complex, self)
     }
+}
+
+/// 1/x mod 2⁶⁴, for odd x. Each step of Newton's iteration doubles the number of correct bits.
+pub(crate) fn word_inverse(x: u64) -> u64 {
+    (0..5).fold(x, |y, _| {
+        y.wrapping_mul(2u64.wrapping_sub(x.wrapping_mul(y)))
+    })
 }
 
 /// `limbs`, padded with zeros.

@@ -10,7 +10,7 @@ use crate::engine::line::Local;
 use crate::engine::{AnyLine, AnyPoint};
 use crate::field::lanes::{Block, LaneField, Mask};
 use crate::field::{Arithmetic, Field, batch_invert};
-use crate::line::{Line, Point, inversion_pays, xdbladd};
+use crate::line::{Line, Point, ascend, inversion_pays, xdbladd};
 use crate::runtime::{self, checkpoint};
 
 /// Products in a step of the ladder.
@@ -107,7 +107,7 @@ fn in_lanes(lanes: &LaneField, kind: Kind, group: &[Job]) -> Vec<AnyPoint> {
         let mut inverses = vec![line.C24.clone()];
         inverses.extend(points.iter().filter(|_| kind.affine).map(|P| P.Z.clone()));
         batch_invert(f, &mut inverses, |product| f.inv_vartime(product));
-        (line.A24, line.C24, line.monic) = (f.mul(&line.A24, &inverses[0]), f.one(), true);
+        line = Line::monic(f, f.mul(&line.A24, &inverses[0]));
         for (P, inverse) in points.iter_mut().zip(&inverses[1..]) {
             *P = Point::affine(f, f.mul(&P.X, inverse));
         }
@@ -141,18 +141,17 @@ fn ladders(
         Mask::new(scalars.iter().map(|m| Choice::from(u8::from(test(m)))))
     };
     let difference = (&P.X, (!affine).then_some(&P.Z));
-    let (mut low, mut high, mut result) = (Point::infinity(lanes), P.clone(), P.clone());
-    let mut swapped = Mask::from_bits(0);
-    for done in 1..=scalars[scalars.len() - 1].bits() {
+    let step = |S: &_, R: &_| {
         checkpoint(STEP_PRODUCTS * lanes.costs().mul);
-        let bit = mask(&|m| m.bits().checked_sub(done).is_some_and(|i| m.bit(i)));
-        Point::swap(lanes, &mut low, &mut high, swapped ^ bit);
-        (low, high) = xdbladd(lanes, line, &low, &high, difference);
-        swapped = bit;
-        if scalars.iter().any(|m| m.bits() == done) {
-            let product = Point::select(lanes, &low, &high, swapped);
-            result = Point::select(lanes, &result, &product, mask(&|m| m.bits() == done));
-        }
+        xdbladd(lanes, line, S, R, difference)
+    };
+    let (mut rung, mut result, mut done) = ((Point::infinity(lanes), P.clone()), P.clone(), 0);
+    for equally_long in scalars.chunk_by(|m, n| m.bits() == n.bits()) {
+        let length = equally_long[0].bits();
+        let bit = |k| mask(&|m| m.bits().checked_sub(k).is_some_and(|i| m.bit(i)));
+        rung = ascend(lanes, rung, (done + 1..=length).map(bit), step);
+        result = Point::select(lanes, &result, &rung.0, mask(&|m| m.bits() == length));
+        done = length;
     }
     result
 }

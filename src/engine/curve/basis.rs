@@ -11,19 +11,14 @@ use num_traits::One;
 use super::frame::{self, Frame, on_frame, with_hot_field};
 use super::{AnyCurve, FullPoint};
 use crate::curve::{Curve, GroupSize, torsion_basis};
-use crate::engine::field::{AnyField, Subfield};
+use crate::engine::field::Subfield;
+use crate::engine::supersingular::exponents_by_sign;
 use crate::field::{Field, Packed, random};
 use crate::integer::Factored;
 use crate::runtime::Result;
 
 /// Below this many bits of s, one point does not tell the group.
 const FEWEST_BITS: u64 = 40;
-
-/// s, for a field of s² elements.
-fn half_order(field: &AnyField) -> Option<BigUint> {
-    let (half, odd) = field.degree().div_rem(&2);
-    (odd == 0).then(|| field.characteristic().pow(half as u32))
-}
 
 /// A divisor of the order of a point, and the one of s ± 1 that it divides.
 pub(super) struct Side {
@@ -36,8 +31,7 @@ impl AnyCurve {
     pub(super) fn sides(&self, n: &BigUint) -> Option<(&Subfield, Curve<Packed>, [Side; 2])> {
         let mut subfields = self.field.subfields().iter();
         let subfield = subfields.find(|k| 2 * k.field().degree() == self.field.degree())?;
-        let s = half_order(subfield.field())?;
-        let mut exponents = [&s - 1u32, s + 1u32];
+        let mut exponents = exponents_by_sign(subfield.field())?;
         exponents.sort_by_key(|m| m.bit(1));
         let even = n.gcd(&exponents[0]);
         let odd = n / &even;
@@ -58,16 +52,17 @@ impl AnyCurve {
     ///
     /// On any other curve, m kills a fraction of about 4/s of the points at most.
     pub fn supersingular_exponent(&self) -> Option<BigUint> {
-        let s = half_order(&self.field).filter(|s| s.bits() >= FEWEST_BITS)?;
+        let [below, above] =
+            exponents_by_sign(&self.field).filter(|m| m[0].bits() >= FEWEST_BITS)?;
         let P = self
             .cubic
             .random_point(&self.field, &mut fastrand::Rng::with_seed(1));
-        let below = self.multiply(&P, &(&s - 1u32));
-        if below.is_none() {
-            return Some(s - 1u32);
+        let Q = self.multiply(&P, &below);
+        if Q.is_none() {
+            return Some(below);
         }
-        let above = self.combine(&[(below, 1.into()), (P, 2.into())]);
-        above.is_none().then(|| s + 1u32)
+        let Q = self.combine(&[(Q, 1.into()), (P, 2.into())]);
+        Q.is_none().then_some(above)
     }
 
     /// A basis of E\[D] that begins with `first`, or `None` if that needs the curve's `order`.

@@ -93,8 +93,8 @@ impl AnyCurve {
 
     /// Σ \[nᵢ]Pᵢ.
     pub fn combine(&self, terms: &[(FullPoint, BigInt)]) -> FullPoint {
-        let signed = |(P, n): &(FullPoint, BigInt)| match (P, n.sign()) {
-            (Some([x, y]), Sign::Minus) => Some([x.clone(), self.field.neg(y)]),
+        let signed = |(P, n): &(FullPoint, BigInt)| match n.sign() {
+            Sign::Minus => curve::negate(&self.field, P),
             _ => P.clone(),
         };
         let points: Vec<_> = terms.iter().map(signed).collect();

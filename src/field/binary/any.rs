@@ -7,6 +7,7 @@ use subtle::{Choice, ConditionallySelectable};
 
 use super::Binary;
 use crate::arch::carryless::{Multiplier, square_limb};
+use crate::arch::limbs::to_integer;
 use crate::field::{Arithmetic, Costs, Packed};
 use crate::runtime::{Error, Result, checkpoint};
 
@@ -111,10 +112,7 @@ impl Gf2m {
 
     /// The inverse of [`element`](Self::element).
     pub fn integer(a: &Packed) -> BigUint {
-        let halves = a
-            .iter()
-            .flat_map(|&limb| [limb as u32, (limb >> 32) as u32]);
-        BigUint::new(halves.collect())
+        to_integer(a)
     }
 
     /// Whether a = 0.

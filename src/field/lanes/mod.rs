@@ -14,9 +14,11 @@ use num_traits::One;
 use subtle::ConstantTimeEq;
 
 pub use self::choice::{Policy, set_policy};
+use super::prime::any_bits;
 use super::{Arithmetic, Costs, Field, Lazy, Packed};
 use crate::arch::lanes::Ring;
 pub use crate::arch::lanes::{Backend, Block, Mask};
+use crate::arch::limbs::to_integer;
 
 /// A field of degree 1 or 2 and at most 1032 bits, in every lane. All operations are constant-time.
 pub struct LaneField {
@@ -42,11 +44,6 @@ fn packed_square<F: Field>(f: &F) -> Packed {
     let half = s.len() / 2;
     s.rotate_right(half);
     f.pack(&f.sqr(&f.unpack(&s)))
-}
-
-fn integer(words: &[u64]) -> BigUint {
-    let halves = words.iter().flat_map(|&x| [x as u32, (x >> 32) as u32]);
-    BigUint::new(halves.collect())
 }
 
 impl LaneField {
@@ -76,7 +73,9 @@ impl LaneField {
         let unscale = scalar_r.modinv(p)?;
         let square = match (degree, packed_square.split_at_checked(words)) {
             (1, _) => None,
-            (2, Some((c0, c1))) if c1.iter().all(|&x| x == 0) => Some(integer(c0) * &unscale % p),
+            (2, Some((c0, c1))) if c1.iter().all(|&x| x == 0) => {
+                Some(to_integer(c0) * &unscale % p)
+            }
             _ => return None,
         };
         let ring = Ring::new(backend, p, square.as_ref())?;
@@ -173,7 +172,7 @@ impl LaneField {
 
     /// Which lanes hold 0. It costs a few products.
     pub fn zero_mask(&self, a: &Block) -> Mask {
-        let is_zero = |packed: Packed| packed.iter().fold(0, |bits, x| bits | x).ct_eq(&0);
+        let is_zero = |packed: Packed| any_bits(&packed).ct_eq(&0);
         Mask::new(self.scatter_packed(a).map(is_zero))
     }
 }
@@ -188,21 +187,27 @@ impl Arithmetic for LaneField {
     fn one(&self) -> Block {
         self.one.clone()
     }
+    #[inline]
     fn add(&self, a: &Block, b: &Block) -> Block {
         self.ring.add(a, b)
     }
+    #[inline]
     fn sub(&self, a: &Block, b: &Block) -> Block {
         self.ring.sub(a, b)
     }
+    #[inline]
     fn mul(&self, a: &Block, b: &Block) -> Block {
         self.ring.mul(a, b)
     }
+    #[inline]
     fn sqr(&self, a: &Block) -> Block {
         self.ring.sqr(a)
     }
+    #[inline]
     fn select(&self, a: &Block, b: &Block, mask: Mask) -> Block {
         self.ring.select(a, b, mask)
     }
+    #[inline]
     fn swap(&self, a: &mut Block, b: &mut Block, mask: Mask) {
         self.ring.swap(a, b, mask);
     }
@@ -220,12 +225,15 @@ impl Lazy for LaneField {
     fn zero_wide(&self) -> Block {
         self.zero()
     }
+    #[inline]
     fn mul_wide(&self, a: &Block, b: &Block) -> Block {
         self.mul(a, b)
     }
+    #[inline]
     fn add_wide(&self, acc: &mut Block, w: &Block) {
         *acc = self.add(acc, w);
     }
+    #[inline]
     fn sub_wide(&self, acc: &mut Block, w: &Block) {
         *acc = self.sub(acc, w);
     }

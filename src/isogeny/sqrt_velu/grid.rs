@@ -87,7 +87,7 @@ impl<E: Clone + Send + Sync> Grid<E> {
             (columns, G)
         };
         let nanos = 16 * shape.b_prime as u64 * f.costs().mul;
-        let ((numerators, mut units), (columns, G)) = join(nanos, rows, columns);
+        let ((numerators, units), (columns, G)) = join(nanos, rows, columns);
         J.truncate(evens);
 
         let denominator = units.X.clone();
@@ -111,13 +111,12 @@ impl<E: Clone + Send + Sync> Grid<E> {
         at_infinity.reverse();
         scale(f, &mut at_infinity.iter_mut(), &constants.d);
         let [X, Z] = nodes.products(f, fast, [at_infinity, at_zero], &|_, values| values);
-        (units.X, units.Z) = (f.mul(&units.X, &X), f.mul(&units.Z, &Z));
         let grid = Self {
             columns,
             numerators,
             nodes,
             constants,
-            units,
+            units: units.times(f, &Point { X, Z }),
         };
         (grid, J)
     }
@@ -235,7 +234,7 @@ fn common_denominator<F: Arithmetic>(
     for H in &transforms[1..] {
         checkpoint(3 * f.costs().mul);
         numerators.push(f.mul(&H.Z, &before.X));
-        (before.X, before.Z) = (f.mul(&before.X, &H.X), f.mul(&before.Z, &H.Z));
+        before = before.times(f, H);
     }
     let mut after = transforms[transforms.len() - 1].X.clone();
     for i in (0..transforms.len() - 1).rev() {

@@ -197,10 +197,11 @@ fn with_transform<F: Field, T: Send>(
 }
 
 /// The product of one fraction, or two.
-fn times<F: Lazy>(f: &F, a: Point<F::Elem>, b: Option<&Point<F::Elem>>) -> Point<F::Elem> {
+pub(crate) fn times<F: Lazy>(
+    f: &F,
+    a: Point<F::Elem>,
+    b: Option<&Point<F::Elem>>,
+) -> Point<F::Elem> {
     let Some(b) = b else { return a };
-    Point {
-        X: f.mul(&a.X, &b.X),
-        Z: f.mul(&a.Z, &b.Z),
-    }
+    a.times(f, b)
 }

@@ -15,7 +15,7 @@ pub use research::BinaryLine;
 use num_bigint::BigUint;
 use subtle::Choice;
 
-use super::Point;
+use super::{Point, ascend};
 use crate::field::Arithmetic;
 use crate::field::binary::{Binary, DEGREE, Lanes251};
 use crate::runtime::checkpoint;
@@ -119,11 +119,10 @@ pub fn add_tabulated<F: Binary>(
     }
 }
 
-/// Exchanges two points where `mask` is set, inside the caller's scope.
+/// [`Point::swap`].
 #[inline(always)]
 pub fn swap<F: Arithmetic>(f: &F, P: &mut Point<F::Elem>, Q: &mut Point<F::Elem>, mask: F::Mask) {
-    f.swap(&mut P.X, &mut Q.X, mask);
-    f.swap(&mut P.Z, &mut Q.Z, mask);
+    Point::swap(f, P, Q, mask);
 }
 
 /// The left-to-right ladder on any line: \[n\]P from (identity, P), where `step` maps (S, R) to
@@ -131,25 +130,15 @@ pub fn swap<F: Arithmetic>(f: &F, P: &mut Point<F::Elem>, Q: &mut Point<F::Elem>
 #[inline(always)]
 pub fn climb<F: Arithmetic<Mask: BitXor<Output = F::Mask>>>(
     f: &F,
-    (mut low, mut high): (Point<F::Elem>, Point<F::Elem>),
+    start: (Point<F::Elem>, Point<F::Elem>),
     n: &impl Scalar<F>,
     step: impl Fn(&Point<F::Elem>, &Point<F::Elem>) -> (Point<F::Elem>, Point<F::Elem>),
 ) -> Point<F::Elem> {
-    let mut swapped = None;
-    for i in (0..n.length()).rev() {
-        let bit = n.mask(f, i);
-        let change = match swapped {
-            Some(last) => last ^ bit,
-            None => bit,
-        };
-        swap(f, &mut low, &mut high, change);
-        (low, high) = step(&low, &high);
-        swapped = Some(bit);
-    }
-    if let Some(last) = swapped {
-        swap(f, &mut low, &mut high, last);
-    }
-    low
+    let bits = (0..n.length()).rev().map(
+        #[inline(always)]
+        |i| n.mask(f, i),
+    );
+    ascend(f, start, bits, step).0
 }
 
 /// \[n\](x : 1) for x ≠ 0, where `factor` is x again. For x = 0 the result has X·Z = 0.

@@ -4,9 +4,8 @@ use num_bigint::BigUint;
 
 use super::{Pairs, add};
 use crate::field::Field;
-use crate::line::Point;
-use crate::line::binary::climb;
-use crate::runtime::{Error, Result};
+use crate::line::{Point, ascend, bits_of};
+use crate::runtime::{Error, Result, checkpoint};
 
 /// A curve above a theta line, up to twist.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -30,8 +29,7 @@ impl<F: Field> Pairs for ThetaLine<'_, F> {
     type Pair = Point<F::Elem>;
 
     fn mul(&self, P: &Self::Pair, Q: &Self::Pair) -> Self::Pair {
-        let (X, Z) = (self.f.mul(&P.X, &Q.X), self.f.mul(&P.Z, &Q.Z));
-        Point { X, Z }
+        P.times(self.f, Q)
     }
     fn sqr(&self, P: &Self::Pair) -> Self::Pair {
         P.map(|a| self.f.sqr(a))
@@ -141,9 +139,12 @@ impl<'f, F: Field> ThetaLine<'f, F> {
             X: D.Z.clone(),
             Z: D.X.clone(),
         });
-        climb(f, (self.identity.clone(), P.clone()), n, |S, R| {
+        let start = (self.identity.clone(), P.clone());
+        let (multiple, _) = ascend(f, start, bits_of(n, 0..n.bits()).rev(), |S, R| {
+            checkpoint(12 * f.costs().mul);
             let (S, R) = (S.hadamard(f), R.hadamard(f));
             (add(self, &S, &S, &doubling), add(self, &S, &R, &adding))
-        })
+        });
+        multiple
     }
 }

@@ -5,6 +5,8 @@
 
 use num_prime::nt_funcs::is_prime64;
 
+use crate::arch::limbs::word_inverse;
+
 /// Each prime lies a little below 2⁶², and above 2 to this power.
 pub(super) const PRIME_BITS: u64 = 61;
 /// Each prime is 1 modulo this, which bounds the size of a transform.
@@ -31,13 +33,6 @@ pub(super) struct Prime {
 #[inline]
 pub(super) fn fold(x: u64, bound: u64) -> u64 {
     x.min(x.wrapping_sub(bound))
-}
-
-/// 1/x mod 2⁶⁴, for odd x.
-pub(super) fn word_inverse(x: u64) -> u64 {
-    (0..5).fold(x, |y, _| {
-        y.wrapping_mul(2u64.wrapping_sub(x.wrapping_mul(y)))
-    })
 }
 
 #[inline]

@@ -5,7 +5,8 @@
 
 use num_bigint::BigUint;
 
-use super::prime::{Factor, Prime, fold, word_inverse};
+use super::prime::{Factor, Prime, fold};
+use crate::arch::limbs::word_inverse;
 use crate::runtime::checkpoint;
 
 /// The conversions for one p of n limbs, where R = 2⁶⁴ⁿ.

@@ -10,9 +10,9 @@ use std::sync::OnceLock;
 use super::{B, first};
 use crate::arch::carryless::{Carryless, Portable, Word};
 use crate::field::binary::{Binary, Bytes, DEGREE, Gf251, Lanes251};
-use crate::field::{Arithmetic, batch_invert};
+use crate::field::{Arithmetic, batch_invert, cached};
 use crate::line::Point;
-use crate::line::binary::{Short, add_tabulated, double, quotient, swap};
+use crate::line::binary::{Short, add_tabulated, double, quotient};
 
 /// G and G − U, as limbs from the lowest up.
 const G: [u64; 4] = [
@@ -40,8 +40,7 @@ fn element<W: Carryless>(f: &Gf251<W>, [a, b, c, d]: [u64; 4]) -> [W; 2] {
 /// Z/(X + Z) for each \[2ⁱ\]G = (X : Z).
 fn table() -> &'static [[u64; 4]] {
     static TABLE: OnceLock<Vec<[u64; 4]>> = OnceLock::new();
-    // Computed outside the lock, where a checkpoint may run other code that needs it.
-    TABLE.get().unwrap_or_else(|| {
+    cached::<Vec<_>>(&TABLE, || {
         let f = &Gf251(Portable::default());
         let start = Point::affine(f, element(f, G));
         let points = std::iter::successors(Some(start), |P| Some(double(f, Short::<B>, P)));
@@ -52,8 +51,7 @@ fn table() -> &'static [[u64; 4]] {
             let [[a, b, ..], [c, d, ..]] = f.mul(&P.Z, inverse).map(Portable::store);
             [a, b, c, d]
         });
-        let entries = entries.collect();
-        TABLE.get_or_init(|| entries)
+        entries.collect()
     })
 }
 
@@ -70,11 +68,11 @@ pub(super) fn multiply<W: Carryless>(f: &Gf251<W>, n: &Bytes) -> Bytes {
             let mut swapped = f.0.splat(0);
             for (i, entry) in table.iter().enumerate() {
                 let bit = f.coefficient(&n, i);
-                swap(f, &mut sum, &mut gap, swapped ^ bit);
+                Point::swap(f, &mut sum, &mut gap, swapped ^ bit);
                 gap = add_tabulated(f, &gap, &element(f, *entry), &sum);
                 swapped = bit;
             }
-            swap(f, &mut sum, &mut gap, swapped);
+            Point::swap(f, &mut sum, &mut gap, swapped);
             let mut P = double(f, Short::<B>, &double(f, Short::<B>, &sum));
             f.swap(&mut P.X, &mut P.Z, f.coefficient(&n, 0));
             quotient(f, &P)

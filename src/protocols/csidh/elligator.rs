@@ -31,9 +31,6 @@ pub(super) fn opposite_points<F: Arithmetic>(
         ];
         numerators.map(|X| Point { X, Z: Z.clone() })
     };
-    // x³ + (A/C)x² + x at v, times the square C²Z⁴.
-    let (XZ, norm) = (f.mul(&v.X, &v.Z), f.add(&f.sqr(&v.X), &f.sqr(&v.Z)));
-    let quadratic = f.add(&f.mul(&C, &norm), &f.mul(&A, &XZ));
-    let symbol = f.mul(&f.mul(&C, &XZ), &quadratic);
+    let symbol = line.cubic_up_to_squares(f, &v);
     ([v, w].map(|P| xdbl(f, line, &xdbl(f, line, &P))), symbol)
 }

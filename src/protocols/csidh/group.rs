@@ -11,7 +11,7 @@ use super::schedule::{Schedule, TwoPointStrategy};
 use super::{random, validation, vartime};
 use crate::arch::secret::wiping;
 use crate::field::lanes::LaneField;
-use crate::field::{Field, Packed};
+use crate::field::{Field, Packed, cached};
 use crate::isogeny::strategy::Strategy;
 use crate::line::Line;
 use crate::runtime::{self, Error, Result};
@@ -51,14 +51,6 @@ pub(super) struct GroupOver<F: Field> {
     vartime: OnceLock<Schedule>,
     /// By [`Batching`].
     constant_time: [OnceLock<Schedule>; 2],
-}
-
-/// The value of `cell`. It is computed outside the lock, since a checkpoint may run any code.
-fn cached<T>(cell: &OnceLock<T>, compute: impl FnOnce() -> T) -> &T {
-    cell.get().unwrap_or_else(|| {
-        let value = compute();
-        cell.get_or_init(|| value)
-    })
 }
 
 impl<F: Field> GroupOver<F> {
@@ -128,11 +120,7 @@ impl<F: Field> Group for GroupOver<F> {
         if f.equal(&f.sqr(&A), &f.small(4)) {
             return Err(Error::invalid("the public key is a singular curve: A = ±2"));
         }
-        let line = Line {
-            A24: f.mul(&f.add(&A, &f.small(2)), &self.quarter),
-            C24: f.one(),
-            monic: true,
-        };
+        let line = Line::monic(f, f.mul(&f.add(&A, &f.small(2)), &self.quarter));
         if validate && !f.is_zero(&A) && !validation::is_supersingular(f, &line) {
             return Err(ordinary());
         }
@@ -146,8 +134,7 @@ impl<F: Field> Group for GroupOver<F> {
         });
         let mut line = Line::new(f, &f.unpack(curve), &f.one());
         vartime::act(f, &self.degrees, schedule, &mut line, exponents)?;
-        let (A, C) = line.coefficients(f);
-        Ok(f.pack(&f.mul(&A, &f.inv_vartime(&C))))
+        Ok(f.pack(&line.a_vartime(f)))
     }
 
     fn act(&self, jobs: &[Job], batching: Batching) -> Result<Vec<Packed>> {

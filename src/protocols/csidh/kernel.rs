@@ -8,7 +8,7 @@
 use super::degree::{Degree, Fact, Hidden};
 use super::lanes::Lanes;
 use crate::field::Costs;
-use crate::isogeny::sqrt_velu::{Estimate, Grid, Shape};
+use crate::isogeny::sqrt_velu::{Estimate, Grid, Shape, times};
 use crate::isogeny::velu::{self, KernelForm};
 use crate::line::{Line, Point};
 
@@ -67,7 +67,7 @@ impl<'a, F: Lanes> Kernel<'a, F> {
     ) -> Self {
         let (least, most) = extremes(degree.candidates);
         let count = shape.leftovers(most);
-        let (grid, mut transforms) = if shape == NO_GRID {
+        let (grid, mut transforms) = if shape.points() == 0 {
             (None, velu::multiples(f, line, K, count))
         } else {
             let (grid, evens) = Grid::new(f, line, K, shape, count);
@@ -121,11 +121,4 @@ impl<'a, F: Lanes> Kernel<'a, F> {
         let d = f.sub(&line.A24, &line.C24);
         Line::from_edwards(f, raise(&line.A24, &units.X), &raise(&d, &units.Z))
     }
-}
-
-/// The product of one fraction, or two.
-fn times<F: Lanes>(f: &F, a: Point<F::Elem>, b: Option<&Point<F::Elem>>) -> Point<F::Elem> {
-    let Some(b) = b else { return a };
-    let (X, Z) = (f.mul(&a.X, &b.X), f.mul(&a.Z, &b.Z));
-    Point { X, Z }
 }

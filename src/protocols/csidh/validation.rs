@@ -5,11 +5,9 @@
 //! p − 1, so p + 1 kills at most 2·gcd(n, p + 1) ≤ 2|t| points, and as many on the twist. A random
 //! x therefore passes with a chance below 8/√p, and one ladder settles a key of real size.
 
-use subtle::Choice;
-
 use super::random;
 use crate::field::Field;
-use crate::line::{Line, ladder};
+use crate::line::{Line, Point, multiply_vartime};
 
 /// An ordinary curve is accepted with a chance below 2 to minus this power.
 const CERTAINTY: u64 = 128;
@@ -20,11 +18,7 @@ const EXHAUSTIVE_BITS: u64 = 9;
 pub(super) fn is_supersingular<F: Field>(f: &F, line: &Line<F::Elem>) -> bool {
     let p = f.characteristic();
     let order = p + 1u32;
-    let passes = |x: F::Elem| {
-        let bits = (0..order.bits()).rev().map(|i| order.bit(i));
-        let bits = bits.map(|bit| Choice::from(u8::from(bit)));
-        f.is_zero(&x) || f.is_zero(&ladder(f, line, (&x, None), bits).0.Z)
-    };
+    let passes = |x| f.is_zero(&multiply_vartime(f, line, &Point::affine(f, x), &order).Z);
     if p.bits() <= EXHAUSTIVE_BITS {
         return (1..1 << p.bits()).all(|x| passes(f.small(x)));
     }

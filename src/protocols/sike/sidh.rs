@@ -10,6 +10,7 @@ use super::parameters::{SETS, named};
 use super::{Parameters, Secret, Side};
 use crate::arch::limbs;
 use crate::arch::secret::{declassified, declassify};
+use crate::field::cached;
 use crate::field::lanes::{self, LaneField};
 use crate::runtime::{Error, Result};
 
@@ -67,11 +68,7 @@ impl Sidh {
         static PREPARED: [OnceLock<Arc<dyn Walks>>; 4] = [const { OnceLock::new() }; 4];
         let index = Parameters::index(name)?;
         let (parameters, prepared) = (&SETS[index], &PREPARED[index]);
-        // Prepared outside the lock, which a fork could leave taken.
-        let walks = prepared.get().unwrap_or_else(|| {
-            let walks = walks(parameters, limbs::Backend::best());
-            prepared.get_or_init(|| walks)
-        });
+        let walks = cached(prepared, || walks(parameters, limbs::Backend::best()));
         Ok(Self {
             parameters,
             walks: Arc::clone(walks),

@@ -70,8 +70,7 @@ impl<E: Clone> Start<E> {
     }
 
     fn line<F: Arithmetic<Elem = E>>(&self, f: &F) -> Line<E> {
-        let (A24, C24, monic) = (self.A24.clone(), f.one(), true);
-        Line { A24, C24, monic }
+        Line::monic(f, self.A24.clone())
     }
 
     /// (x + 1)/(x − 1) at Q, [2]Q, [4]Q, …, which a ladder on a fixed basis looks up; `None` for ∞.
