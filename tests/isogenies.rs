@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use kummer::engine::curve::AnyCurve;
 use kummer::engine::{AnyField, AnyIsogeny, AnyLine, AnyPoint};
 use kummer::field::{Arithmetic, Field, Fp, Packed};
 use kummer::line::{self, AdditionChain, Line, Point};
@@ -91,4 +92,17 @@ fn addition_chains_agree_with_the_ladder() {
         let by_ladder = line::multiply_vartime(&f, &line, &P, &n.into());
         assert_eq!(by_chain.x_vartime(&f), by_ladder.x_vartime(&f), "{n}");
     }
+}
+
+#[test]
+fn an_order_of_zero_is_no_panic_and_no_hang() {
+    let f = AnyField::new(&419u32.into(), &[0u32.into(), 1u32.into()]).unwrap();
+    let curve = AnyCurve::new(&f, [0, 0, 0, 1, 0].map(|a| f.small(a)));
+    assert!(curve.tate(&[None, None], &BigUint::ZERO, true).is_err());
+
+    let line = Arc::new(AnyLine::new(f.clone(), f.small(0), f.small(1)).unwrap());
+    let plan = line.plan(&35u32.into(), None).unwrap();
+    let phi = AnyIsogeny::cyclic(&line, &Point::affine(&f, f.small(47)), plan).unwrap();
+    let duals = phi.dual(Some(&BigUint::ZERO)).unwrap();
+    assert!(duals.last().unwrap().codomain().same_coefficient(&line));
 }

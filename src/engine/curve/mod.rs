@@ -138,8 +138,8 @@ impl AnyCurve {
     /// # Errors
     /// Unless n divides q − 1 and kills the first point.
     pub fn tate(&self, points: &[FullPoint; 2], n: &BigUint, reduced: bool) -> Result<Packed> {
-        let (exponent, rest) = (self.field.order() - 1u32).div_rem(n);
-        if rest.bits() > 0 {
+        let units = self.field.order() - 1u32;
+        if !units.is_multiple_of(n) {
             return Err(Error::invalid(format!(
                 "{n} does not divide q - 1, for q the order of the curve's field; \
                  extend the field to the embedding degree"
@@ -147,7 +147,7 @@ impl AnyCurve {
         }
         let frame = Frame::new(self, points);
         let exponent = if reduced {
-            exponent % (frame.field.order() - 1u32)
+            units / n % (frame.field.order() - 1u32)
         } else {
             1u32.into()
         };
