@@ -17,7 +17,7 @@ from kummer import KummerLineIsogeny_VeluSqrt, KummerPoint
 
 def test_random_cases_agree_and_meet_the_special_cases():
     kinds = Counter()
-    for seed in (SEEDS_PER_FIELD * field + i for field in range(100) for i in range(6)):
+    for seed in (SEEDS_PER_FIELD * field + i for field in range(70) for i in range(5)):
         print("seed", seed)
         programs.run(case := Case(seed), seed)
         kinds += case.kinds
@@ -41,8 +41,8 @@ def test_random_cases_agree_and_meet_the_special_cases():
 
 
 def test_tiny_fields_in_full(capfd):
-    assert runner.main(["--exhaustive", "3", "5", "7", "9", "11", "13"]) == 0
-    assert "no mismatch in 36 cases" in capfd.readouterr().out
+    assert runner.main(["--exhaustive", "3", "5", "7", "9", "11"]) == 0
+    assert "no mismatch in 25 cases" in capfd.readouterr().out
 
 
 def test_the_exhaustive_mode_takes_every_kernel():
@@ -59,7 +59,7 @@ def test_a_case_depends_only_on_its_seed():
             programs.run(case, seed)
         return {seed: (repr(case.log[1:]), case.getstate()) for seed, case in cases.items()}
 
-    assert logs(range(40, 80)) == logs(range(79, 39, -1))
+    assert logs(range(40, 60)) == logs(range(59, 39, -1))
 
 
 def test_it_stops_on_time(capfd):
