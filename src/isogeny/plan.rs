@@ -221,9 +221,9 @@ impl PlannedStep {
 
 fn odd_method(costs: Costs, ell: u64, threshold: Option<u64>) -> Result<(Method, Estimate)> {
     let (linear, root) = (velu::estimate(costs, ell), sqrt_velu::estimate(costs, ell));
-    // A step of a chain is typically evaluated about twice.
-    let total = |cost: &Estimate| cost.setup + cost.units + 2 * cost.image;
-    if threshold.map_or(total(&root) < total(&linear), |threshold| ell > threshold) {
+    if threshold.map_or(root.typical() < linear.typical(), |threshold| {
+        ell > threshold
+    }) {
         Ok((Method::SqrtVelu, root))
     } else if ell <= MAX_VELU_DEGREE {
         Ok((Method::Velu, linear))

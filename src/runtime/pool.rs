@@ -4,6 +4,7 @@
 //! process that built it, and is built again when that changes.
 
 use std::num::NonZero;
+use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex};
@@ -63,37 +64,58 @@ pub fn join<A: Send, B: Send>(
     a: impl FnOnce() -> A + Send,
     b: impl FnOnce() -> B + Send,
 ) -> (A, B) {
-    let Some(venue) = Venue::for_work(nanos) else {
-        return (a(), b());
-    };
     let (mut a, mut b) = (Some(a), Some(b));
     let (mut left, mut right) = (None, None);
     let mut run_a = || left = a.take().map(|a| a());
     let mut run_b = || right = b.take().map(|b| b());
-    venue.run(&mut [&mut run_a, &mut run_b]);
+    run(nanos, &mut [&mut run_a, &mut run_b]);
     left.zip(right).unwrap_or_else(|| unreachable!("both ran"))
+}
+
+#[inline(never)]
+fn run(nanos: u64, jobs: &mut [Job]) {
+    match Venue::for_work(nanos) {
+        Some(venue) => venue.run(jobs),
+        None => jobs.iter_mut().for_each(|job| job()),
+    }
 }
 
 /// Maps `items` in order, in parallel if an estimated `nanos_each` repays it.
 pub fn map<T: Sync, U: Send>(nanos_each: u64, items: &[T], f: impl Fn(&T) -> U + Sync) -> Vec<U> {
-    let f = |item| {
+    let f = |item: &T| {
         cancel::checkpoint(nanos_each);
         f(item)
     };
-    let total = nanos_each.saturating_mul(items.len() as u64);
-    let Some(venue) = Venue::for_work(total).filter(|_| items.len() > 1) else {
-        return items.iter().map(f).collect();
-    };
-    let chunk = items.len().div_ceil(16 * num_threads());
-    let mut results: Vec<Vec<U>> = items.chunks(chunk).map(|_| Vec::new()).collect();
-    let mut jobs: Vec<_> = (items.chunks(chunk).zip(&mut results))
-        .map(|(chunk, out)| || out.extend(chunk.iter().map(&f)))
-        .collect();
-    venue.run(&mut jobs.iter_mut().map(|job| job as Job).collect::<Vec<_>>());
-    results.into_iter().flatten().collect()
+    map_parts(nanos_each, items.len(), &|part| {
+        items[part].iter().map(f).collect()
+    })
 }
 
-/// Jobs are erased so that rayon's machinery is compiled once, not once per field.
+/// Joins what `map_part` gives for consecutive parts of `0..count`.
+#[inline(never)]
+fn map_parts<U: Send>(
+    nanos_each: u64,
+    count: usize,
+    map_part: &(dyn Fn(Range<usize>) -> Vec<U> + Sync),
+) -> Vec<U> {
+    let total = nanos_each.saturating_mul(count as u64);
+    let Some(venue) = Venue::for_work(total).filter(|_| count > 1) else {
+        return map_part(0..count);
+    };
+    let step = count.div_ceil(16 * num_threads());
+    let mut results: Vec<Vec<U>> = (0..count).step_by(step).map(|_| Vec::new()).collect();
+    let mut jobs: Vec<_> = ((0..).step_by(step).zip(&mut results))
+        .map(|(start, out)| move || *out = map_part(start..count.min(start + step)))
+        .collect();
+    venue.run(&mut jobs.iter_mut().map(|job| job as Job).collect::<Vec<_>>());
+    let mut all = Vec::with_capacity(count);
+    for mut part in results {
+        all.append(&mut part);
+    }
+    all
+}
+
+/// Jobs are erased so that each, and rayon's machinery, is compiled once.
 type Job<'a> = &'a mut (dyn FnMut() + Send);
 
 /// Where parallel jobs run.

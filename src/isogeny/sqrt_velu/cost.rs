@@ -22,7 +22,7 @@ pub struct Estimate {
 
 impl Estimate {
     /// A step of a chain is typically evaluated about twice.
-    fn typical(&self) -> u64 {
+    pub(crate) fn typical(&self) -> u64 {
         self.setup + self.units + 2 * self.image
     }
 }
