@@ -9,7 +9,7 @@ use super::call::long;
 use super::field::Base;
 use crate::engine::curve::{self as engine, AnyCurve, FullIsogeny, FullPoint};
 use crate::field::{Field, Packed};
-use crate::integer::{Factored, smooth_part};
+use crate::integer::{Factored, smooth_part, trial_division};
 
 type Coordinates<'py> = Option<(Object<'py>, Object<'py>)>;
 
@@ -69,7 +69,13 @@ impl Curve {
     /// The order of P, if it divides the part of `multiple` that factors quickly.
     fn order(&self, py: Python, P: Coordinates, multiple: BigUint) -> PyResult<Option<BigUint>> {
         let P = self.read(&P)?;
-        long(py, || Ok(self.curve.order(&P, &smooth_part(&multiple)?.0)))
+        long(py, || {
+            // Most orders are smooth even when the multiple is not.
+            match self.curve.order(&P, &trial_division(&multiple)?.0) {
+                None => Ok(self.curve.order(&P, &smooth_part(&multiple)?.0)),
+                found => Ok(found),
+            }
+        })
     }
 
     fn has_order(&self, py: Python, P: Coordinates, n: BigUint) -> PyResult<bool> {
