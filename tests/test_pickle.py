@@ -53,7 +53,12 @@ def test_sage_saves_and_loads():
 def test_format_1(GF):
     world = "kummer" if GF is kummer.GF else "sage"
     stored = pickle.loads((Path(__file__).parent / f"data/format-1-{world}.pickle").read_bytes())
-    assert stored == one_of_each(GF)
+    fresh = one_of_each(GF)
+    if world == "sage":
+        # These two are Sage's own, and equal nothing that another version of Sage makes.
+        for name in "field", "element":
+            assert repr(stored.pop(name)) == repr(fresh.pop(name))
+    assert stored == fresh
     assert stored["cyclic"].codomain().a() == 40 and stored["point"].Z() == 2
 
 
